@@ -1,0 +1,59 @@
+"""Progress and warnings on stderr, so that stdout carries results alone."""
+
+import logging
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from hubless.errors import HublessWarning
+from hubless.progress import logger
+
+SECONDS_BETWEEN_LINES = 2.0
+
+
+class _ProgressHandler(logging.Handler):
+    """A bar on a terminal; elsewhere a line now and then, and none for quick work."""
+
+    def __init__(self, bar: Progress) -> None:
+        super().__init__()
+        self.bar = bar
+        self.task = bar.add_task("", total=None)
+        self.last_line = time.monotonic()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not self.bar.disable:
+            step = vars(record)
+            self.bar.tasks[0].total = step["total"]
+            self.bar.update(self.task, description=step["activity"], completed=step["done"] or 0)
+        elif time.monotonic() - self.last_line > SECONDS_BETWEEN_LINES:
+            self.last_line = time.monotonic()
+            print(record.getMessage(), file=sys.stderr)
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Show the library's progress and warnings while the block runs. Print results after it."""
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=not sys.stderr.isatty(),
+    )
+    handler = _ProgressHandler(bar)
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings(), bar:
+            warnings.simplefilter("default", HublessWarning)
+            warnings.showwarning = lambda message, *_: print(f"warning: {message}", file=sys.stderr)
+            yield
+    finally:
+        logger.removeHandler(handler)

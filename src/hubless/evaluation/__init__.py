@@ -1,0 +1,1 @@
+"""Measures of accuracy, hubness and clustering."""

@@ -1,0 +1,54 @@
+"""Parquet files that hubless writes: atomic, checksummed, and with notes on how they were made."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hubless.errors import InputError
+from hubless.formats.atomic import atomic_output
+
+NOTES_KEY = b"hubless"
+Notes = Mapping[str, Any]
+
+
+def write_table(
+    path: str | os.PathLike[str], table: pa.Table, notes: Notes | None = None, **options: Any
+) -> None:
+    """Write `table`, with `notes` as JSON in its metadata. `options` go to pyarrow."""
+    noted = table.replace_schema_metadata({NOTES_KEY: json.dumps(notes or {})})
+    with atomic_output(path) as scratch, scratch.open("wb") as sink:
+        pq.write_table(noted, sink, write_page_checksum=True, **options)
+
+
+@contextmanager
+def open_parquet(path: str | os.PathLike[str]) -> Iterator[pq.ParquetFile]:
+    """Open a Parquet file. Damage found at any point of the block becomes an `InputError`."""
+    try:
+        source = Path(path).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error
+    try:
+        with source:
+            yield pq.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)
+    except (pa.ArrowException, OSError, UnicodeDecodeError, json.JSONDecodeError) as error:
+        raise InputError(
+            f"{path}: is cut short, damaged or not Parquet ({str(error).strip()}). "
+            "Delete it and make it again."
+        ) from error
+
+
+def read_table(path: str | os.PathLike[str]) -> pa.Table:
+    with open_parquet(path) as parquet:
+        return parquet.read()
+
+
+def read_notes(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The notes of a file from `write_table`; empty for any other Parquet file."""
+    with open_parquet(path) as parquet:
+        return json.loads((parquet.metadata.metadata or {}).get(NOTES_KEY, b"{}"))

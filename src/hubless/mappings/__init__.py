@@ -1,0 +1,1 @@
+"""Mappings: training pairs in, a transform for each side out."""

@@ -1,0 +1,1 @@
+"""A mapping and a correction together: tuning, choosing, storing and exporting them."""

@@ -1,0 +1,1 @@
+"""Telling apart people who share a name."""

@@ -1,0 +1,1 @@
+"""Exact ranking in blocks, and the hubness corrections."""
