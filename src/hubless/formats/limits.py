@@ -1,0 +1,44 @@
+"""The most that hubless reads. Each limit is far above real files, and stops only absurd claims."""
+
+import os
+
+from hubless.errors import InputError
+
+MAX_ROWS = 200_000_000
+MAX_DIMENSIONS = 100_000
+MAX_VALUES = 32_000_000_000
+MAX_LINE_BYTES = 2**24
+MAX_UNPACKED_BYTES = 2**38
+# Pairs, names, and records other than DBLP's are held whole in memory.
+MAX_TABLE_BYTES = 2**30
+MAX_RECORDS = 50_000_000
+# Deflate reaches about 1,000 to 1, and only on one repeated byte; real text stays under 30 to 1.
+MAX_PACKING_RATIO = 500
+PACKING_GRACE_BYTES = 2**26
+
+
+def check_shape(place: str | os.PathLike[str], rows: int, width: int, limit: int | None) -> int:
+    """Refuse a matrix past the limits before room is made for it. Returns the rows to read."""
+    if width > MAX_DIMENSIONS or rows > MAX_ROWS:
+        raise InputError(
+            f"{place}: claims {rows:,} vectors of {width:,} dimensions, past the limit of "
+            f"{MAX_ROWS:,} vectors or {MAX_DIMENSIONS:,} dimensions. Check that the file is "
+            "sound and has one vector a row."
+        )
+    wanted = rows if limit is None else min(rows, limit)
+    if wanted * width > MAX_VALUES:
+        raise InputError(
+            f"{place}: claims {rows:,} vectors of {width:,} dimensions, past the limit of "
+            f"{MAX_VALUES:,} values. Read only the first vectors, by setting a limit."
+        )
+    return wanted
+
+
+def check_unpacked(path: str | os.PathLike[str], unpacked: int, packed: int) -> None:
+    """Refuse an archive of `packed` bytes that holds, or claims to hold, `unpacked` bytes."""
+    most = min(MAX_UNPACKED_BYTES, max(PACKING_GRACE_BYTES, MAX_PACKING_RATIO * packed))
+    if unpacked > most:
+        raise InputError(
+            f"{path}: unpacks to more than {most:,} bytes, past the limit of {MAX_PACKING_RATIO} "
+            f"times its size or {MAX_UNPACKED_BYTES >> 30} GiB. If you trust it, unpack it first."
+        )

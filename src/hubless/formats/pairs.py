@@ -1,0 +1,217 @@
+"""A list of pairs, such as a bilingual dictionary, as rows of two spaces."""
+
+import csv
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from hubless.errors import InputError, warn
+from hubless.formats.keys import KeyIndex
+from hubless.formats.pair_headers import header_columns
+from hubless.formats.streams import StrPath, open_bytes, read_whole
+from hubless.formats.text import decode, split_lines
+
+SEPARATORS = "\t;, "
+SAMPLE_LINES = 2000
+TITLE_LINES = 10
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_][a-z]+)*")
+
+
+class Pairs(NamedTuple):
+    """The distinct pairs whose words both have vectors, in the order of the file."""
+
+    source: np.ndarray
+    target: np.ndarray
+    total: int  # distinct pairs in the file, with vectors or not
+    total_queries: int  # distinct source words in the file
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_pairs(
+    path: StrPath,
+    source_keys: Sequence[str],
+    target_keys: Sequence[str],
+    *,
+    languages: tuple[str, str] | None = None,
+    swap: bool = False,
+) -> Pairs:
+    """Read pairs of words, and find each word's row among the keys of its side.
+
+    `swap` takes the second column as the source. In a file of rows like `en dog fr chien`,
+    `languages` picks the rows and says which language is the source.
+    """
+    source, target = KeyIndex(source_keys), KeyIndex(target_keys)
+
+    def count_known(text: str) -> int:
+        words = re.findall(r"[^\s,;\"]*[^\x00-\x7f][^\s,;\"]*", text[: 2**16])
+        return sum(source.find(word) is not None or target.find(word) is not None for word in words)
+
+    with open_bytes(path) as stream:
+        lines = split_lines(decode(path, read_whole(path, stream), count_known))
+    rows = _split(lines, _choose_separator(lines, source, target))
+    if _names_languages(rows):
+        words = _pick_languages(path, rows, languages)
+        swap = swap and not languages
+    else:
+        words = _pick_columns(path, rows)
+    if swap:
+        words = [(right, left) for left, right in words]
+    return _look_up(path, words, source, target)
+
+
+def read_names(path: StrPath) -> list[str]:
+    """Read one class name a line. A number before every name, as in AwA's lists, is dropped."""
+    with open_bytes(path) as stream:
+        lines = split_lines(decode(path, read_whole(path, stream)))
+    names = [name for line in lines if (name := line.strip(" \t"))]
+    numbered = [re.fullmatch(r"\d+[ \t]+(.+)", name) for name in names]
+    if all(numbered):
+        names = [match[1] for match in numbered if match]
+    if not names:
+        raise InputError(f"{path}: holds no names. Write one name a line.")
+    return list(dict.fromkeys(names))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return re.findall(r"[^ \t]+", line)
+    cells = line.split(separator)
+    if '"' in line:
+        with suppress(csv.Error):  # a quotation mark may also be a word, unquoted
+            quoted = next(
+                csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True)
+            )
+            cells = quoted if len(quoted) > 1 or cells != ['"', '"'] else cells
+    return [cell.strip(" \t") for cell in cells]
+
+
+def _split(lines: list[str], separator: str) -> list[_Row]:
+    rows = (_Row(number, _cells(line, separator)) for number, line in enumerate(lines, 1))
+    return [row for row in rows if any(row.cells)]
+
+
+def _choose_separator(lines: list[str], source: KeyIndex, target: KeyIndex) -> str:
+    """The separator that splits the most lines into known words; failing that, into any."""
+
+    def fit(separator: str) -> tuple[int, int]:
+        rows = [row.cells for row in _split(lines[:SAMPLE_LINES], separator) if row.cells[1:]]
+        known = sum(
+            any(source.find(cell) is not None or target.find(cell) is not None for cell in row[:3])
+            for row in rows
+        )
+        return known, len(rows)
+
+    return max(SEPARATORS, key=fit)
+
+
+def _names_languages(rows: list[_Row]) -> bool:
+    """Whether the rows are wikt2dict's: language, word, language, word, and perhaps more."""
+    return bool(rows) and all(
+        len(cells) >= 4
+        and _LANGUAGE_CODE.fullmatch(cells[0])
+        and _LANGUAGE_CODE.fullmatch(cells[2])
+        for _, cells in rows[:SAMPLE_LINES]
+    )
+
+
+def _pick_languages(
+    path: StrPath, rows: list[_Row], languages: tuple[str, str] | None
+) -> list[tuple[str, str]]:
+    wanted = tuple(languages or rows[0].cells[0:3:2])
+    words, others = [], set()
+    for row in rows:
+        _check_width(path, row, 4)
+        first, left, second, right = row.cells[:4]
+        if (first, second) == wanted:
+            words.append((left, right))
+        elif (second, first) == wanted:
+            words.append((right, left))
+        else:
+            others.add(f"{first}-{second}")
+    if not words or (others and not languages):
+        raise InputError(
+            f"{path}: has pairs of {', '.join(sorted(others)[:10])}, where those of "
+            f"{'-'.join(wanted)} were expected. Name the two languages, or keep only their rows."
+        )
+    return words
+
+
+def _pick_columns(path: StrPath, rows: list[_Row]) -> list[tuple[str, str]]:
+    start, (left, right) = _find_start(rows)
+    words = []
+    for row in rows[start:]:
+        _check_width(path, row, max(left, right) + 1)
+        words.append((row.cells[left], row.cells[right]))
+    whole = [pair for pair in words if all(pair)]
+    if not whole:
+        raise InputError(
+            f"{path}: holds no pairs. Write two words a line, with a tab between them."
+        )
+    if len(whole) < len(words):
+        warn(f"{path}: {len(words) - len(whole):,} rows have an empty cell, and are left out.")
+    return whole
+
+
+def _find_start(rows: list[_Row]) -> tuple[int, tuple[int, int]]:
+    """How many rows are title or header, and the columns of source and target."""
+    widths = [sum(map(bool, row.cells)) for row in rows[:SAMPLE_LINES]]
+    usual = set(widths[TITLE_LINES:] or widths[len(widths) // 2 :]) - {1}
+    for index, row in enumerate(rows[:TITLE_LINES]):
+        if len(row.cells) in usual or widths[index] in usual:
+            columns = header_columns(row.cells)
+            return (index + 1, columns) if columns else (index, (0, 1))
+    return 0, (0, 1)
+
+
+def _check_width(path: StrPath, row: _Row, needed: int) -> None:
+    if len(row.cells) < needed:
+        raise InputError(
+            f"{path}, line {row.line}: {' '.join(row.cells)[:40]!r} is not a pair: it has "
+            f"{len(row.cells)} of {needed} columns. Mend or remove that line."
+        )
+
+
+def _look_up(
+    path: StrPath, words: list[tuple[str, str]], source: KeyIndex, target: KeyIndex
+) -> Pairs:
+    def identify(word: str, index: KeyIndex) -> int | str:
+        row = index.find(word)
+        return unicodedata.normalize("NFC", word) if row is None else row
+
+    pairs = dict.fromkeys(
+        (identify(left, source), identify(right, target)) for left, right in words
+    )
+    found = [pair for pair in pairs if str not in map(type, pair)]
+    hint = ""
+    if len(found) < len(pairs) / 2:
+        swapped = sum(
+            source.find(right) is not None and target.find(left) is not None
+            for left, right in set(words)
+        )
+        if swapped > 2 * len(found):
+            hint = f"With the columns swapped, {swapped:,} would fit: swap them, or the vectors."
+    if not found:
+        raise InputError(
+            f"{path}: none of its {len(pairs):,} pairs, such as {words[0][0][:40]!r} and "
+            f"{words[0][1][:40]!r}, is in the vocabulary of the vectors. "
+            + (hint or "Check that the files belong together, and any limit on the vectors.")
+        )
+    if len(found) < len(pairs):
+        unknown = Counter(side for pair in pairs for side in (0, 1) if isinstance(pair[side], str))
+        example = next(word for pair in pairs for word in pair if isinstance(word, str))
+        warn(
+            f"{path}: {len(pairs) - len(found):,} of {len(pairs):,} pairs are left out, having a "
+            f"word out of vocabulary such as {example[:40]!r} ({unknown[0]:,} in the source, "
+            f"{unknown[1]:,} in the target). {hint}".strip()
+        )
+    source_rows, target_rows = np.array(found, np.int64).T.copy()
+    return Pairs(source_rows, target_rows, len(pairs), len({left for left, _ in pairs}))

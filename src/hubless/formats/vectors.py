@@ -1,0 +1,99 @@
+"""A user's vectors, in whatever form they come. The content tells the form, not the name."""
+
+import numbers
+
+import numpy as np
+
+from hubless.errors import InputError, warn
+from hubless.formats import vectors_numpy, vectors_parquet, vectors_text, word2vec
+from hubless.formats.matrices import block_rows
+from hubless.formats.spaces import Space
+from hubless.formats.streams import StrPath, open_bytes, open_seekable
+
+_SEEKING_READERS = {
+    b"PAR1": vectors_parquet.read,
+    b"\x93NUMPY": vectors_numpy.read_npy,
+    b"PK\x03\x04": vectors_numpy.read_npz,
+}
+_REFUSED = {
+    (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): (
+        "is a pickle, which could run code and is never opened. Save the vectors as text, "
+        "Parquet or .npz; in gensim, with `save_word2vec_format`."
+    ),
+    (b"\xba\x16\x4f\x2f",): "is a whole fastText model. Give the .vec file that goes with it.",
+    (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ"): (
+        "is compressed, but its name does not say so. End it in .gz, .bz2 or .xz, or unpack it."
+    ),
+}
+
+
+def read_vectors(path: StrPath, limit: int | None = None) -> Space:
+    """Read `keys, matrix`: distinct strings, and a float32 array with one row for each.
+
+    Takes word2vec text and binary, GloVe, fastText `.vec`, CSV, TSV, Parquet, `.npz` and `.npy`,
+    plain or compressed. With `limit`, only the first so many rows are read. Of a repeated key the
+    first row wins. A float32 `.npy` comes back memory-mapped, and read-only.
+
+    Raises `InputError` for a file that cannot be used.
+    """
+    return _without_repeats(path, read_rows(path, limit))
+
+
+def read_rows(path: StrPath, limit: int | None = None) -> Space:
+    """As `read_vectors`, but keys may repeat, as those of examples named by their class do."""
+    if limit is not None and (not isinstance(limit, numbers.Integral) or limit < 1):
+        raise InputError(f"the limit must be a whole number of vectors, 1 or more, not {limit!r}.")
+    try:
+        space = _read(path, limit)
+    except MemoryError as error:
+        raise InputError(
+            f"{path}: does not fit in memory. Read only the first vectors, by setting a limit."
+        ) from error
+    if not space.keys:
+        raise InputError(f"{path}: holds no vectors. Download it or write it again.")
+    _warn_of_zeros(path, space)
+    return space
+
+
+def _read(path: StrPath, limit: int | None) -> Space:
+    with open_bytes(path) as stream:
+        head = stream.peek()
+        for magic, reader in _SEEKING_READERS.items():
+            if head.startswith(magic) and not vectors_text.starts_as_text(head):
+                with open_seekable(path, stream) as file:
+                    return reader(path, file, limit)
+        for magics, message in _REFUSED.items():
+            if head.startswith(magics):
+                raise InputError(f"{path}: {message}")
+        reader_of_stream = word2vec.read_binary if word2vec.is_binary(head) else vectors_text.read
+        return reader_of_stream(path, stream, limit)
+
+
+def _warn_of_zeros(path: StrPath, space: Space) -> None:
+    suspects = np.flatnonzero(space.matrix[:, 0] == 0)
+    step = block_rows(space.matrix.shape[1])
+    blocks = (suspects[start : start + step] for start in range(0, len(suspects), step))
+    zeros = [row for rows in blocks for row in rows[~space.matrix[rows].any(axis=1)]]
+    if zeros:
+        warn(
+            f"{path}: {len(zeros):,} of {len(space.keys):,} vectors are all zeros, "
+            f"such as that of {space.keys[zeros[0]]!r}."
+        )
+
+
+def _without_repeats(path: StrPath, space: Space) -> Space:
+    keys, matrix = space
+    if len(set(keys)) == len(keys):
+        return space
+    first: dict[str, int] = {}
+    repeats = [row for row, key in enumerate(keys) if first.setdefault(key, row) != row]
+    warn(
+        f"{path}: {len(repeats):,} of {len(keys):,} rows repeat an earlier key, "
+        f"such as {keys[repeats[0]]!r}. The first of each is kept."
+    )
+    kept = np.delete(np.arange(len(keys)), repeats)
+    step = block_rows(matrix.shape[1])
+    for start in range(repeats[0], len(kept), step):  # in place, as a copy may not fit
+        rows = kept[start : start + step]
+        matrix[start : start + len(rows)] = matrix[rows]
+    return Space(list(first), matrix[: len(kept)])

@@ -1,0 +1,157 @@
+"""Vectors as lines of text: word2vec, GloVe, fastText, CSV and TSV.
+
+A columnar parser takes the file a block at a time. A block that it cannot take as it stands goes
+line by line instead, which copes with what is merely untidy and names the line of what is wrong.
+"""
+
+import codecs
+import io
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from hubless.errors import InputError
+from hubless.formats import limits, word2vec
+from hubless.formats.matrices import GrowingMatrix, first_non_finite, non_finite
+from hubless.formats.spaces import Space
+from hubless.formats.streams import StrPath
+from hubless.formats.text import decode
+from hubless.formats.vectors_layout import Layout, find_layout, unquote
+
+BLOCK_BYTES = 2**23
+FIRST_BLOCK_BYTES = 2**18
+
+Rows = tuple[list[bytes], np.ndarray]
+
+
+def starts_as_text(head: bytes) -> bool:
+    """Tells a first key such as PAR1, which is a gene, from the start of a binary file."""
+    return head[4:5] in b" \t,;" or head[:5].isalnum()
+
+
+def read(path: StrPath, stream: io.BufferedReader, limit: int | None) -> Space:
+    blocks = _blocks(path, stream)
+    head = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    layout = find_layout(path, head, limit)
+    head = b"".join(head.split(b"\n", layout.skipped)[layout.skipped :])
+    matrix = GrowingMatrix(
+        path, layout.width, min(filter(None, (layout.claimed, limit)), default=None)
+    )
+    keys: list[bytes] = []
+    line = layout.skipped + 1
+    for block in chain([head], blocks):
+        if limit:
+            block = _first_lines(block, limit - len(keys), layout)
+        rows = _parse_columns(block, layout)
+        lines = len(rows[0]) if rows else block.count(b"\n")
+        new_keys, values = rows or _parse_lines(path, block, line, layout)
+        matrix.append(values)
+        keys += new_keys
+        line += lines
+        if len(keys) == limit:
+            break
+    if layout.claimed is not None:
+        if len(keys) < layout.claimed and block.rpartition(b"\n")[2].strip():
+            raise _cut_off(f"{path}, line {line - bool(rows)}")
+        word2vec.check_count(path, len(keys), layout.claimed, limit)
+    if layout.is_table and layout.claimed is None and keys:
+        return Space(decode(path, b"\n".join(map(unquote, keys))).split("\n"), matrix.finish())
+    return Space(word2vec.decode_keys(path, keys), matrix.finish())
+
+
+def _blocks(path: StrPath, stream: io.BufferedReader) -> Iterator[bytes]:
+    size = FIRST_BLOCK_BYTES
+    while block := stream.read(size):
+        end = stream.readline(limits.MAX_LINE_BYTES)
+        if len(end) == limits.MAX_LINE_BYTES:
+            raise InputError(
+                f"{path}: has a line past the limit of {limits.MAX_LINE_BYTES:,} bytes. "
+                "Check that it holds vectors, one a line."
+            )
+        yield block + end
+        size = min(4 * size, BLOCK_BYTES)
+
+
+def _first_lines(block: bytes, count: int, layout: Layout) -> bytes:
+    """`block` down to its `count`th vector, so that faults past the limit do not matter."""
+    end = 0
+    while count and end < len(block):
+        start, end = end, block.find(b"\n", end) + 1 or len(block)
+        count -= bool(block[start:end].strip(b" \t\r\n" + layout.separator))
+    return block[:end]
+
+
+def _parse_columns(block: bytes, layout: Layout) -> Rows | None:
+    """The rows of `block`, one for each line, or None unless every line is in perfect order."""
+    import polars as pl
+
+    first = block[: block.find(b"\n")].rstrip(b"\r")
+    columns = [str(column) for column in range(layout.width)]
+    # The key is read as bytes, to be decoded once for the whole file.
+    schema: dict[str, type[pl.DataType]] = {"key": pl.String, **dict.fromkeys(columns, pl.Float32)}
+    if first.endswith(layout.separator):
+        schema["end"] = pl.String
+    if not first[:1].isascii() and first.startswith(codecs.BOM_UTF8):
+        return None
+    try:
+        frame = pl.read_csv(
+            block,
+            has_header=False,
+            separator=layout.separator.decode(),
+            quote_char=None,
+            schema=schema,
+            decimal_comma=layout.decimal_comma,
+        )
+    except (pl.exceptions.PolarsError, OSError):
+        return None
+    if frame["key"].null_count() or ("end" in schema and frame["end"].count()):
+        return None
+    values = frame[:, 1 : layout.width + 1].to_numpy()
+    if first_non_finite(values) is not None:
+        return None
+    return frame["key"].cast(pl.Binary).to_list(), values
+
+
+def _parse_lines(path: StrPath, block: bytes, first_line: int, layout: Layout) -> Rows:
+    keys, rows = [], []
+    lines = block.split(b"\n")
+    for number, line in enumerate(lines):
+        if not any(cells := layout.cells(line)):
+            continue
+        place = f"{path}, line {first_line + number}"
+        values = [layout.number(cell) for cell in cells[-layout.width :]]
+        if number == len(lines) - 1 and (len(cells) <= layout.width or values[-1] is None):
+            raise _cut_off(place)
+        keys.append(_key(place, line, cells, layout))
+        if None in values:
+            cell = cells[values.index(None) - layout.width].decode(errors="replace")
+            raise InputError(f"{place}: {cell[:40]!r} is not a number. Mend or remove that row.")
+        with np.errstate(over="ignore"):
+            rows.append(np.array([values], np.float32))
+        if first_non_finite(rows[-1]) is not None:
+            raise non_finite(place, keys[-1].decode(errors="replace"))
+    return keys, np.concatenate(rows or [np.empty((0, layout.width))])
+
+
+def _key(place: str, line: bytes, cells: list[bytes], layout: Layout) -> bytes:
+    """What stands before the values: one cell, or a phrase that the separator has split."""
+    parts = cells[: -layout.width]
+    key = layout.separator.join(parts)
+    if layout.is_table:
+        whole = key == layout.separator or unquote(key) != key
+    else:
+        whole = all(layout.number(part) is None for part in parts[1:])
+    if len(parts) == 1 or (parts and whole):
+        return key
+    raise InputError(
+        f"{place}: has {len(cells) - 1:,} values after its key, where "
+        f"{'the other rows have' if layout.claimed is None else 'the header says'} "
+        f"{layout.width:,}. Mend or remove that row."
+    )
+
+
+def _cut_off(place: str) -> InputError:
+    return InputError(
+        f"{place}: is cut off inside this row. Download the file again, or remove the row."
+    )

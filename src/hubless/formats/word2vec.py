@@ -1,0 +1,100 @@
+"""What is particular to word2vec's files: the line `rows dimensions`, and the binary form."""
+
+import io
+import re
+
+import numpy as np
+
+from hubless.errors import InputError, warn
+from hubless.formats import limits
+from hubless.formats.matrices import GrowingMatrix, first_non_finite, non_finite
+from hubless.formats.spaces import Space
+from hubless.formats.streams import StrPath
+
+HEADER = re.compile(rb"[ \t]*(\d{1,99})[ \t]+(\d{1,99})[ \t\r]*(?:\n|\Z)")
+BLOCK_BYTES = 2**22
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_NUMBERS = re.compile(rb"[-+.,\deE \t\r]+")
+
+
+def is_binary(head: bytes) -> bool:
+    """Whether raw floats, and not digits, follow the header and the first key."""
+    header = HEADER.match(head)
+    if not header:
+        return False
+    width = int(header[2])
+    values = head[header.end() :].lstrip(b"\r\n").partition(b" ")[2]
+    line = values.partition(b"\n")[0]
+    if _NUMBERS.fullmatch(line) and len(line.split()) >= min(width, 4):
+        return False
+    values = values[: max(4 * width, 1024)]
+    # Text may be faulty in any way, but floats are not UTF-8 free of control characters for long.
+    return bool(_CONTROL.search(values)) or "\ufffd" in line.decode(errors="replace")
+
+
+def check_header(path: StrPath, header: re.Match[bytes], limit: int | None) -> tuple[int, int]:
+    """The rows and dimensions that the header claims."""
+    rows, width = int(header[1]), int(header[2])
+    limits.check_shape(f"{path}, line 1", rows, width, limit)
+    if width == 0:
+        raise InputError(f"{path}, line 1: claims vectors of 0 dimensions. Write the file again.")
+    return rows, width
+
+
+def check_count(path: StrPath, found: int, claimed: int, limit: int | None) -> None:
+    if found and found != claimed and (found != limit or found > claimed):
+        warn(f"{path}: holds {found:,} vectors, though its header says {claimed:,}.")
+
+
+def decode_keys(path: StrPath, keys: list[bytes]) -> list[str]:
+    """Keys are UTF-8, but the original tool cuts long words short, even inside a character."""
+    decoded = [key.decode(errors="backslashreplace") for key in keys]
+    broken = [
+        text
+        for key, text in zip(keys, decoded, strict=True)
+        if "\\x" in text and text.encode() != key
+    ]
+    if broken:
+        warn(
+            f"{path}: {len(broken):,} of {len(keys):,} keys are not UTF-8, and are kept with "
+            f"escapes, as in {broken[0]}. If they are words you need, save the file as UTF-8."
+        )
+    return decoded
+
+
+def read_binary(path: StrPath, stream: io.BufferedReader, limit: int | None) -> Space:
+    """After the header, each row is a key, a space and little-endian floats, then perhaps LF."""
+    header = HEADER.match(stream.readline())
+    assert header, "is_binary has seen it"
+    claimed, width = check_header(path, header, limit)
+    matrix = GrowingMatrix(path, width, min(claimed, limit or claimed))
+    keys: list[bytes] = []
+    rest = b""
+    while len(keys) != limit and (block := stream.read(BLOCK_BYTES)):
+        start = len(keys)
+        values, rest = _take_rows(rest + block, width, keys, limit)
+        if (bad := first_non_finite(matrix.append(values))) is not None:
+            key = keys[start + bad].decode(errors="replace")
+            raise non_finite(f"{path}, vector {start + bad + 1}", key)
+        if len(rest) > limits.MAX_LINE_BYTES:
+            break
+    if len(keys) != limit and rest.strip():
+        raise InputError(
+            f"{path}: is cut off or damaged inside vector {len(keys) + 1:,} of {claimed:,}. "
+            "Download it or write it again."
+        )
+    check_count(path, len(keys), claimed, limit)
+    return Space(decode_keys(path, keys), matrix.finish())
+
+
+def _take_rows(
+    block: bytes, width: int, keys: list[bytes], limit: int | None
+) -> tuple[np.ndarray, bytes]:
+    """Add the keys of the whole rows in `block` to `keys`. Returns their values, and the rest."""
+    view, size = memoryview(block), 4 * width
+    values, start = [], 0
+    while len(keys) != limit and 0 <= (space := block.find(b" ", start)) < len(block) - size:
+        keys.append(block[start:space].lstrip(b"\n"))
+        start = space + 1 + size
+        values.append(view[space + 1 : start])
+    return np.frombuffer(b"".join(values), "<f4").reshape(-1, width), block[start:]
