@@ -1,0 +1,63 @@
+"""Label vectors for class names, from word vectors."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+
+from hubless.errors import InputError
+from hubless.formats.keys import KeyIndex
+from hubless.formats.spaces import Space
+
+# AwA writes "killer+whale", CUB "001.Black_footed_Albatross", word2vec's phrases "killer_whale".
+WORD_BREAK = re.compile(r"[+_\s]+")
+CLASS_NUMBER = re.compile(r"^\d+\.(?=[^\W\d])")
+PHRASE_JOINERS = ("_", " ", "+", "-")
+NAMES_SHOWN = 10
+
+
+def class_vectors(names: Iterable[str], space: Space) -> Space:
+    """One row for each distinct name, in order of first appearance.
+
+    A name takes its own vector, else its phrase's, else the mean of its words'. The name as it is
+    spelt comes before the name in lower case.
+    """
+    classes = list(dict.fromkeys(names))
+    index = KeyIndex(space.keys)
+    rows = {name: _rows(name, index) for name in classes}
+    if missing := [name for name in classes if not rows[name]]:
+        shown = ", ".join(repr(name) for name in missing[:NAMES_SHOWN])
+        more = f" and {len(missing) - NAMES_SHOWN:,} more" if len(missing) > NAMES_SHOWN else ""
+        raise InputError(
+            f"{len(missing):,} of {len(classes):,} classes have no label vector, neither for the "
+            f"whole name nor for each of its words: {shown}{more}. Use vectors that hold these "
+            "words (a limit or a minimum count may have dropped them), or rename the classes."
+        )
+    matrix = np.empty((len(classes), space.matrix.shape[1]), dtype=np.float32)
+    for position, name in enumerate(classes):
+        matrix[position] = space.matrix[rows[name]].mean(axis=0)
+    return Space(classes, matrix)
+
+
+def class_words(names: Iterable[str]) -> set[str]:
+    """Every key that `class_vectors` may look up, for a limit on the vocabulary to spare."""
+    return {key for name in set(names) for reading in _readings(name) for key in reading}
+
+
+def _rows(name: str, index: KeyIndex) -> list[int]:
+    for reading in _readings(name):
+        rows = [row for key in reading if (row := index.find(key)) is not None]
+        if len(rows) == len(reading):
+            return rows
+    return []
+
+
+def _readings(name: str) -> list[list[str]]:
+    """The sets of keys whose mean can stand for `name`, best first."""
+    text = CLASS_NUMBER.sub("", unicodedata.normalize("NFC", name))
+    spellings = [
+        [word for word in WORD_BREAK.split(cased) if word] for cased in (text, text.lower())
+    ]
+    phrases = [[joiner.join(words)] for words in spellings for joiner in PHRASE_JOINERS]
+    return [[name], *phrases, *spellings]

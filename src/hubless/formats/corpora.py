@@ -1,0 +1,99 @@
+"""Corpora as a stream of passages: tokenised text, Polyglot's text, or a Wikipedia dump."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from hubless.errors import InputError
+from hubless.formats.archives import is_tar, members
+from hubless.formats.streams import StrPath, open_bytes
+
+BLOCK_BYTES = 1 << 18
+DUMP_START = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<mediawiki\b")
+DUMP_LANGUAGE = re.compile(rb"""<mediawiki\b[^>]*\bxml:lang=["']([\w-]+)""")
+POLYGLOT_MEMBER = "full.txt"
+POLYGLOT_ARTICLE = re.compile(rb"\s*\[\[\d+\]\][ \t]*(?:[\r\n]|$)")
+
+
+class Tokenised(NamedTuple):
+    """Passages in UTF-8 that already have white space between their words."""
+
+    passages: Iterator[bytes]
+
+
+class Prose(NamedTuple):
+    """Paragraphs as people write them, and their language if the source states it."""
+
+    passages: Iterator[str]
+    language: str | None
+
+
+def read_corpus(path: StrPath) -> Tokenised | Prose:
+    """Tell the layout by the content, and stream it."""
+    path = Path(path)
+    if is_tar(path):
+        return Tokenised(_polyglot_sentences(_polyglot_lines(path)))
+    blocks = _blocks(partial(open_bytes, path))
+    head = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    blocks = chain([head], blocks)
+    if DUMP_START.match(head):
+        # Only dumps need gensim, which takes a second to import.
+        from hubless.formats.wikipedia import article_paragraphs
+
+        stated = DUMP_LANGUAGE.search(head)
+        return Prose(article_paragraphs(blocks, path), stated[1].decode() if stated else None)
+    lines = _lines(blocks, str(path))
+    return Tokenised(_polyglot_sentences(lines) if POLYGLOT_ARTICLE.match(head) else lines)
+
+
+def _blocks(open_stream: Callable[[], AbstractContextManager[IO[bytes]]]) -> Iterator[bytes]:
+    with open_stream() as stream:
+        yield from iter(partial(stream.read, BLOCK_BYTES), b"")
+
+
+def _lines(blocks: Iterable[bytes], place: str) -> Iterator[bytes]:
+    """Lines checked to be UTF-8. One longer than a block, like all of text8, comes in pieces."""
+    rest, line_number = b"", 1
+    for block in chain(blocks, [b"\n"]):
+        text = rest + block
+        end = text.rfind(b"\n") + 1
+        if not end and len(text) > BLOCK_BYTES:
+            end = max(map(text.rfind, b" \t\r")) + 1
+            if not end:
+                raise InputError(
+                    f"{place}, line {line_number:,}: has no space in {len(text):,} bytes, so it "
+                    "is not tokenised text. Put a space between words."
+                )
+        whole, rest = text[:end], text[end:]
+        try:
+            whole.decode()
+        except UnicodeDecodeError as error:
+            line_number += whole.count(b"\n", 0, error.start)
+            raise InputError(
+                f"{place}, line {line_number:,}: is not UTF-8 text. Save the corpus as UTF-8."
+            ) from error
+        line_number += whole.count(b"\n")
+        yield from whole.splitlines()
+
+
+def _polyglot_lines(path: Path) -> Iterator[bytes]:
+    found = False
+    for member in members(path):
+        if member.name.name == POLYGLOT_MEMBER:
+            found = True
+            yield from _lines(_blocks(member.open), member.place)
+    if not found:
+        raise InputError(
+            f"{path}: holds no {POLYGLOT_MEMBER}, so it is not one of Polyglot's archives. "
+            "Unpack it, and give its text as one file."
+        )
+
+
+def _polyglot_sentences(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Without the lines that number the articles, and in lower case like the dictionaries."""
+    return (line.decode().lower().encode() for line in lines if not POLYGLOT_ARTICLE.match(line))
