@@ -12,6 +12,7 @@ MAX_UNPACKED_BYTES = 2**38
 # Pairs, names, and records other than DBLP's are held whole in memory.
 MAX_TABLE_BYTES = 2**30
 MAX_RECORDS = 50_000_000
+MAX_AUTHORS = 20_000
 # Deflate reaches about 1,000 to 1, and only on one repeated byte; real text stays under 30 to 1.
 MAX_PACKING_RATIO = 500
 PACKING_GRACE_BYTES = 2**26
@@ -41,4 +42,11 @@ def check_unpacked(path: str | os.PathLike[str], unpacked: int, packed: int) -> 
         raise InputError(
             f"{path}: unpacks to more than {most:,} bytes, past the limit of {MAX_PACKING_RATIO} "
             f"times its size or {MAX_UNPACKED_BYTES >> 30} GiB. If you trust it, unpack it first."
+        )
+
+
+def check_records(path: str | os.PathLike[str], count: int) -> None:
+    if count > MAX_RECORDS:
+        raise InputError(
+            f"{path}: holds more than the limit of {MAX_RECORDS:,} records. Split it by name."
         )

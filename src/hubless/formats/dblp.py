@@ -1,0 +1,103 @@
+"""DBLP's XML, as a stream of entries in constant memory."""
+
+import io
+import re
+from collections.abc import Iterator
+from html.entities import name2codepoint
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from lxml import etree
+
+from hubless.errors import InputError
+from hubless.formats.entries import Entry, Keep
+from hubless.formats.streams import StrPath, open_bytes, read_whole
+from hubless.progress import report
+
+PUBLICATIONS = ("article", "inproceedings", "proceedings", "book", "incollection", "data")
+PUBLICATIONS += ("phdthesis", "mastersthesis")
+PERSON_PAGES = ("www", "person")
+VENUE_TAGS = ("journal", "booktitle", "school", "publisher")
+REPORT_ENTRIES = 200_000
+_HOMONYM_NUMBER = re.compile(r" \d{4}$")
+
+
+def read_entries(path: StrPath, stream: io.BufferedReader, keep: Keep | None) -> Iterator[Entry]:
+    """The publications with an author that `keep` accepts. `Wei Wang 0001` is an author's id."""
+    found = False
+    for element in _elements(path, stream):
+        if element.tag in PERSON_PAGES:
+            continue
+        author_ids = [text for author in element.iterchildren("author") if (text := _text(author))]
+        names = [_HOMONYM_NUMBER.sub("", author_id) for author_id in author_ids]
+        found = found or bool(names)
+        if any(map(keep or bool, names)):
+            title, year = _first(element, "title"), _first(element, "year")
+            venue = _first(element, *VENUE_TAGS)
+            yield Entry(element.get("key"), names, author_ids, title, venue, year)
+    if not found:
+        raise InputError(
+            f"{path}: is XML, but has no DBLP publication with an author. "
+            "Give DBLP's XML, or export the records as BibTeX or CSV."
+        )
+
+
+def _elements(path: StrPath, stream: io.BufferedReader) -> Iterator[Any]:
+    events = etree.iterparse(
+        stream,
+        tag=PUBLICATIONS + PERSON_PAGES,
+        load_dtd=True,
+        resolve_entities=True,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    events.resolvers.add(_OnlyTheDtd(path))
+    try:
+        for count, (_, element) in enumerate(events, 1):
+            yield element
+            element.clear()
+            for done in (element, *element.iterancestors()):
+                while done.getprevious() is not None:
+                    del done.getparent()[0]
+            if count % REPORT_ENTRIES == 0:
+                report(f"Reading {path}", count)
+    except etree.LxmlError as error:
+        line = max(getattr(error, "lineno", None) or 1, 1)
+        raise InputError(
+            f"{path}, line {line}: is cut off or not well-formed XML ({getattr(error, 'msg', error)})."
+            ' Download it again. Named entities need <!DOCTYPE dblp SYSTEM "dblp.dtd"> at the top.'
+        ) from error
+
+
+def _text(element: Any) -> str:
+    return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
+
+
+def _first(entry: Any, *tags: str) -> str | None:
+    texts = (_text(child) for tag in tags for child in entry.iterchildren(tag))
+    return next(filter(None, texts), None)
+
+
+class _OnlyTheDtd(etree.Resolver):
+    """Serves DBLP's DTD from beside the file, and lets the XML reach nothing else."""
+
+    def __init__(self, path: StrPath) -> None:
+        self._path = path
+
+    def resolve(self, url: str | None, public_id: str | None, context: Any) -> Any:
+        name = PurePosixPath(url or "").name
+        if not re.fullmatch(r"dblp[\w.-]*\.dtd", name):
+            raise InputError(
+                f"{self._path}: refers to {url!r}, and no file but dblp.dtd is ever read for it. "
+                "Remove that declaration."
+            )
+        beside = Path(self._path).with_name(name)
+        if not beside.is_file():
+            # DBLP's entities are HTML's Latin-1 letters, so a missing DTD does no harm.
+            letters = ((name, code) for name, code in name2codepoint.items() if code > 127)
+            return self.resolve_string(
+                "".join(f'<!ENTITY {n} "&#{c};">' for n, c in letters), context
+            )
+        with open_bytes(beside) as stream:
+            return self.resolve_string(read_whole(beside, stream), context)
