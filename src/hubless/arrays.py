@@ -1,0 +1,67 @@
+"""Checks on the arrays and numbers that callers hand to the library."""
+
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hubless.errors import InputError
+
+CHECKED_AT_ONCE = 4096
+
+
+def as_matrix(values: ArrayLike, name: str, width: int | None = None) -> np.ndarray:
+    """`values` as a real matrix with one vector a row, not copied if it already is one."""
+    if hasattr(values, "toarray"):
+        raise InputError(f"{name} is sparse, but vectors must be dense. Pass {name}.toarray().")
+    try:
+        matrix = np.asarray(values)
+        if matrix.dtype.kind not in "fiubc":
+            matrix = matrix.astype(np.float64)
+    except ValueError as error:
+        raise InputError(f"{name} must be a matrix of numbers: {error}") from error
+    if matrix.dtype.kind == "c":
+        raise InputError(f"{name} must be real. Complex data not supported.")
+    if matrix.ndim != 2 or matrix.shape[1] == 0:
+        raise InputError(
+            f"{name} has shape {matrix.shape}, but must have one vector a row. "
+            "Reshape your data: a single vector is vector[None]."
+        )
+    if width is not None and matrix.shape[1] != width:
+        raise InputError(
+            f"{name} has {matrix.shape[1]} dimensions, but {width} are expected. "
+            "Check that it comes from the right space."
+        )
+    return matrix
+
+
+def require_finite(matrix: np.ndarray, name: str) -> np.ndarray:
+    for start in range(0, len(matrix), CHECKED_AT_ONCE):
+        finite = np.isfinite(matrix[start : start + CHECKED_AT_ONCE]).all(axis=1)
+        if not finite.all():
+            row = start + int(np.argmin(finite))
+            raise InputError(f"row {row} of {name} holds NaN or infinity. Remove or repair it.")
+    return matrix
+
+
+def as_count(value: object, name: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}.")
+    return int(value)
+
+
+def as_float(vectors: np.ndarray) -> np.ndarray:
+    """float64 as it is, and anything else as float32."""
+    return vectors if vectors.dtype == np.float64 else vectors.astype(np.float32, copy=False)
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    """Each row scaled to length 1; a row of zeros stays so."""
+    vectors = as_float(vectors)
+    norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
+    return vectors / np.where(norms > 0, norms, 1).astype(vectors.dtype)[:, None]
+
+
+def evenly_spaced(count: int, most: int) -> np.ndarray:
+    """At most `most` of the positions below `count`, spread over all of them."""
+    return np.arange(count) if count <= most else np.arange(most) * count // most

@@ -1,0 +1,1 @@
+"""Hubness corrections: each re-scores queries and labels that already share a space."""

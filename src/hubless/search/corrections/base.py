@@ -1,0 +1,60 @@
+"""What a correction is, and the one that corrects nothing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hubless.search.blocks import Rows
+from hubless.search.engine import EUCLIDEAN, Answers, Cost, Ranking, search
+from hubless.search.kernels import LINEAR
+
+
+class Scored(NamedTuple):
+    """The best labels of each query, their scores (higher is better), and the answers' ranks."""
+
+    labels: np.ndarray
+    scores: np.ndarray
+    ranks: np.ndarray
+
+
+class Correction:
+    """Plain Euclidean ranking, scored by minus the distance. Subclasses correct it.
+
+    A correction first sums up, in two terms a label, how a reference set of queries sees that
+    label. Those terms can be kept, and ranking with them then costs one search.
+    """
+
+    on_unit_vectors = False
+    linear = True  # whether the cost is d² a + b, which an inner product can express
+    query_neighbours = 0  # how many of a query's plain distances `scores` needs
+
+    def label_terms(self, reference: np.ndarray, labels: Rows) -> np.ndarray:
+        return linear_terms(len(labels))
+
+    def cost(self, queries: np.ndarray, labels: Rows, terms: np.ndarray) -> Cost:
+        return EUCLIDEAN if type(self) is Correction else Cost(LINEAR, terms)
+
+    def scores(self, ranking: Ranking) -> np.ndarray:
+        return -np.sqrt(ranking.costs)
+
+    def rank(
+        self, queries: np.ndarray, labels: Rows, terms: np.ndarray, k: int, answers: Answers
+    ) -> Scored:
+        cost = self.cost(queries, labels, terms)
+        plain_k = self.query_neighbours if k else 0
+        ranking = search(queries, labels, k, cost=cost, answers=answers, plain_k=plain_k)
+        scores = self.scores(ranking) if ranking.costs.size else ranking.costs
+        return Scored(ranking.labels, scores, ranking.ranks)
+
+
+def linear_terms(
+    count: int, scale: np.ndarray | float = 1.0, offset: np.ndarray | float = 0.0
+) -> np.ndarray:
+    terms = np.empty((2, count))
+    terms[0], terms[1] = scale, offset
+    return terms
+
+
+def positive(values: np.ndarray) -> np.ndarray:
+    """Radii fit to divide by: repeated vectors can make one zero."""
+    return np.maximum(values, 1e-30)

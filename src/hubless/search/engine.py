@@ -1,0 +1,212 @@
+"""The one ranking engine: each query's k best labels, and its right answers' ranks, in one pass."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hubless import progress
+from hubless.errors import InputError
+from hubless.search import kernels
+from hubless.search.blocks import Rows, allowed_threads, in_parallel, spans
+from hubless.search.kernels import Heaps, LabelBlock, QueryBlock, Scratch, Tally
+
+TILE = (1024, 2048)  # queries x labels
+TILES_IN_A_CHUNK = 8  # queries that share one mapping of the labels
+FEWEST_QUERIES_FOR_A_THREAD = 256
+LARGEST_NORM = 1e37
+PAIRS_WORTH_REPORTING = 10**9
+
+
+class Cost(NamedTuple):
+    """What ranks labels, lowest first, as a function of the distance d. Terms have shape (2, n).
+
+    PLAIN      d²
+    LINEAR     d² a + b, for the label's terms (a, b)
+    PROXIMITY  −log P(D > d) for a normal D with the query's terms (mean, deviation), plus the
+               same with the label's
+    """
+
+    kind: int = kernels.PLAIN
+    label_terms: np.ndarray = np.empty((2, 0))
+    query_terms: np.ndarray = np.empty((2, 0))
+
+
+EUCLIDEAN = Cost()
+
+
+class Answers(NamedTuple):
+    """Right answers, as positions among the queries and the labels, sorted by query."""
+
+    queries: np.ndarray
+    labels: np.ndarray
+
+
+NO_ANSWERS = Answers(np.empty(0, np.int64), np.empty(0, np.int64))
+
+
+class Ranking(NamedTuple):
+    """
+    labels  (queries, k), best first; of equal costs, the lower index first
+    costs   (queries, k)
+    ranks   for each right answer, how many labels cost no more: a tie counts against it
+    nearest (queries, plain_k), the lowest squared distances whatever the cost
+    """
+
+    labels: np.ndarray
+    costs: np.ndarray
+    ranks: np.ndarray
+    nearest: np.ndarray
+
+
+def search(
+    queries: Rows,
+    labels: Rows,
+    k: int,
+    *,
+    cost: Cost = EUCLIDEAN,
+    answers: Answers = NO_ANSWERS,
+    plain_k: int = 0,
+    tile: tuple[int, int] = TILE,
+    threads: int | None = None,
+) -> Ranking:
+    """Rank all labels for each query, exactly. Both k are cut to the number of labels."""
+    threads = threads or allowed_threads()
+    best = _empty_heaps(len(queries), min(k, len(labels)))
+    nearest = _empty_heaps(len(queries), min(plain_k, len(labels)))
+    ranks = np.zeros(len(answers.labels), np.int64)
+
+    # Threads take queries where they can, as splitting the labels multiplies the heaps.
+    rounds = math.ceil(len(queries) / (tile[0] * TILES_IN_A_CHUNK))
+    by_query = len(queries) >= threads * FEWEST_QUERIES_FOR_A_THREAD and (
+        isinstance(labels, np.ndarray) or rounds >= threads
+    )
+    chunks = threads * math.ceil(rounds / threads) if by_query else rounds
+
+    def rank_chunk(span: slice) -> None:
+        if len(queries) * len(labels) > PAIRS_WORTH_REPORTING:
+            progress.report("searching", span.start, len(queries))
+        starts = np.searchsorted(answers.queries, np.arange(span.start, span.stop + 1))
+        mine = slice(starts[0], starts[-1])
+        right = answers.labels[mine].astype(np.int64)
+        found = _Found(
+            Heaps(best.costs[span], best.labels[span]),
+            Heaps(nearest.costs[span], nearest.labels[span]),
+            Tally(starts - starts[0], right, np.empty(len(right)), ranks[mine]),
+        )
+        _Chunk.prepare(queries, span, labels, cost, tile).rank(found, 1 if by_query else threads)
+
+    size = math.ceil(len(queries) / chunks) if chunks else 1
+    in_parallel(rank_chunk, spans(len(queries), size), threads if by_query else 1)
+    return Ranking(best.labels, best.costs, ranks, nearest.costs)
+
+
+class _Found(NamedTuple):
+    best: Heaps
+    nearest: Heaps
+    tally: Tally
+
+    def blank(self) -> "_Found":
+        return _Found(
+            _empty_heaps(*self.best.costs.shape),
+            _empty_heaps(*self.nearest.costs.shape),
+            self.tally._replace(rivals=np.zeros_like(self.tally.rivals)),
+        )
+
+
+@dataclass(frozen=True)
+class _Chunk:
+    """Some queries, ready to meet every label."""
+
+    queries: QueryBlock
+    directions: np.ndarray
+    centre: np.ndarray
+    labels: Rows
+    cost: Cost
+    tile: tuple[int, int]
+
+    @classmethod
+    def prepare(
+        cls, queries: Rows, span: slice, labels: Rows, cost: Cost, tile: tuple[int, int]
+    ) -> "_Chunk":
+        vectors = _frozen(queries[span])
+        # Any centre gives the same answers; one among the queries keeps the bounds tight.
+        centre = np.nan_to_num(vectors[:: 1 + len(vectors) // 64]).clip(-LARGEST_NORM, LARGEST_NORM)
+        centre = centre.mean(axis=0, dtype=np.float64)
+        radius = np.sqrt(_checked_spread(vectors, centre, "query", span.start))
+        directions = np.empty(vectors.shape, np.float32)
+        block = QueryBlock(vectors, radius, np.empty(len(radius)), _frozen(cost.query_terms[:, span]))
+        kernels.write_directions(block, centre, directions)
+        return cls(block, directions, centre, labels, cost, tile)
+
+    def label_block(self, span: slice) -> LabelBlock:
+        vectors = _frozen(self.labels[span])
+        spread = _checked_spread(vectors, self.centre, "label", span.start)
+        reach = math.sqrt(spread.max()) + math.sqrt(self.centre @ self.centre)
+        terms = _frozen(self.cost.label_terms[:, span])
+        return LabelBlock(vectors, spread, reach, terms, span.start)
+
+    def rank(self, found: _Found, threads: int) -> None:
+        blocks = spans(len(self.labels), self.tile[1])
+        for index in np.unique(found.tally.labels // self.tile[1]):
+            block = self.label_block(blocks[index])
+            kernels.price_answers(self.cost.kind, self.queries, block, found.tally)
+
+        shares = [found] + [found.blank() for _ in range(min(threads, len(blocks)) - 1)]
+        tasks = [(share, blocks[index :: len(shares)]) for index, share in enumerate(shares)]
+        if len(tasks) == 1:
+            self.scan(found, blocks)
+        else:
+            in_parallel(lambda task: self.scan(*task), tasks, threads)
+        for share in shares[1:]:
+            kernels.merge_heaps(found.best, share.best)
+            kernels.merge_heaps(found.nearest, share.nearest)
+            found.tally.rivals[:] += share.tally.rivals
+        kernels.sort_heaps(found.best)
+        kernels.sort_heaps(found.nearest)
+
+    def scan(self, found: _Found, blocks: list[slice]) -> None:
+        count = len(self.directions)
+        height = math.ceil(count / math.ceil(count / self.tile[0]))
+        room = np.empty(height * min(self.tile[1], len(self.labels)), np.float32)
+        passes = [(self.cost.kind, found.best, found.tally)]
+        if found.nearest.costs.size:
+            no_answers = found.tally._replace(starts=np.zeros_like(found.tally.starts))
+            passes.append((kernels.PLAIN, found.nearest, no_answers))
+        for span in blocks:
+            labels = self.label_block(span)
+            factor = labels.vectors.astype(np.float32, copy=False).T
+            for rows in spans(count, height):
+                directions = self.directions[rows]
+                products = room[: len(directions) * factor.shape[1]].reshape(len(directions), -1)
+                np.matmul(directions, factor, out=products)
+                for kind, heaps, tally in passes:
+                    scratch = Scratch.sized(factor.shape[1], heaps.costs.shape[1])
+                    kernels.scan_tile(
+                        kind, products, rows.start, self.queries, labels, heaps, tally, scratch
+                    )
+
+
+def _empty_heaps(queries: int, k: int) -> Heaps:
+    return Heaps(np.full((queries, k), np.inf), np.full((queries, k), kernels.NO_LABEL))
+
+
+def _frozen(block: np.ndarray) -> np.ndarray:
+    """A contiguous, read-only float block: one type, so that the kernels compile once."""
+    dtype = np.float32 if block.dtype in (np.float16, np.float32) else np.float64
+    view = np.require(block, dtype, ["C", "A", "E"]).view()
+    view.flags.writeable = False
+    return view
+
+
+def _checked_spread(vectors: np.ndarray, centre: np.ndarray, role: str, start: int) -> np.ndarray:
+    spread = np.empty(len(vectors))
+    kernels.write_spread(vectors, centre, spread)
+    if not spread.max() < LARGEST_NORM**2:
+        row = start + int(np.argmin((np.abs(vectors) < LARGEST_NORM / len(centre)).all(axis=1)))
+        raise InputError(
+            f"{role} vector {row} holds NaN, infinity or a number too large for float32, "
+            "so it cannot be ranked. Remove or repair it."
+        )
+    return spread

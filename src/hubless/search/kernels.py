@@ -1,0 +1,319 @@
+"""Compiled loops that reduce one tile of the matrix product while it is still in cache.
+
+The float32 product only bounds each pair's cost from below and above. A pair whose bounds leave
+doubt is measured again in float64, by differences. So answers depend on neither the tile size nor
+the BLAS, and data far from the origin costs time, not digits.
+
+Numba's cache notices edits to this file alone, so kernels that call each other all stay here.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+
+PLAIN, LINEAR, PROXIMITY = range(3)
+NO_LABEL = np.iinfo(np.int64).max
+
+FLOAT32_ROUNDING = 2.0**-24
+FLOAT32_UNDERFLOW = 1e-37
+FLOAT64_SLACK = 1e-11
+Z_LIMIT = 37.0  # beyond this the normal tail underflows
+Z_STEPS = 64
+
+# No kernel allocates, so numba's reference counting, which would cost more than the work, is off.
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+_strict = njit(**_OPTIONS)
+_inlined = njit(**_OPTIONS, forceinline=True)
+# Sums may be reordered, to vectorise; infinity must keep its meaning, as it marks an empty heap.
+_vectorised = njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz", "nnan"})
+
+
+class QueryBlock(NamedTuple):
+    """Queries q about a centre c, so that ‖q − y‖² = base + ‖y − c‖² − 2 radius (direction · y)."""
+
+    vectors: np.ndarray
+    radius: np.ndarray
+    base: np.ndarray
+    terms: np.ndarray
+
+
+class LabelBlock(NamedTuple):
+    """Labels y, with `spread` ‖y − c‖², a bound on their norms, and the first one's index."""
+
+    vectors: np.ndarray
+    spread: np.ndarray
+    reach: float
+    terms: np.ndarray
+    start: int
+
+
+class Heaps(NamedTuple):
+    """For each query, the k best labels so far as a heap with the worst on top."""
+
+    costs: np.ndarray
+    labels: np.ndarray
+
+
+class Tally(NamedTuple):
+    """Right answers, those of query i at `starts[i]:starts[i + 1]`, and their rivals so far."""
+
+    starts: np.ndarray
+    labels: np.ndarray
+    costs: np.ndarray
+    rivals: np.ndarray
+
+
+class Scratch(NamedTuple):
+    """Room for one query's bounds and for `_first_limit`. `words` views `marks`, eight at a time."""
+
+    lower: np.ndarray
+    upper: np.ndarray
+    marks: np.ndarray
+    words: np.ndarray
+    columns: np.ndarray
+    minima: np.ndarray
+
+    @classmethod
+    def sized(cls, width: int, k: int) -> "Scratch":
+        words = np.zeros(-(-width // 8), np.uint64)
+        return cls(
+            lower=np.empty(width),
+            upper=np.empty(width),
+            marks=words.view(np.uint8),
+            words=words,
+            columns=np.empty(8 * len(words) + 1, np.int64),
+            minima=np.empty(32 * (1 + k // 12)),
+        )
+
+
+@_vectorised
+def squared_distance(first: np.ndarray, second: np.ndarray) -> float:
+    total = 0.0
+    for axis in range(len(first)):
+        gap = np.float64(first[axis]) - np.float64(second[axis])
+        total += gap * gap
+    return total
+
+
+@_vectorised
+def write_spread(vectors: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> None:
+    for row in range(len(vectors)):
+        spread[row] = squared_distance(vectors[row], centre)
+
+
+@_vectorised
+def write_directions(queries: QueryBlock, centre: np.ndarray, directions: np.ndarray) -> None:
+    """Fill in the unit vectors from `centre`, and each query's `base`."""
+    vectors, radius, base = queries.vectors, queries.radius, queries.base
+    for row in range(len(vectors)):
+        inverse = 1.0 / radius[row] if radius[row] > 0.0 else 0.0
+        along = 0.0
+        for axis in range(len(centre)):
+            offset = np.float64(vectors[row, axis]) - centre[axis]
+            directions[row, axis] = offset * inverse
+            along += offset * centre[axis]
+        base[row] = radius[row] ** 2 + 2.0 * along
+
+
+def _surprise(z: float) -> float:
+    """−log P(Z > z) for a standard normal Z."""
+    tail = 0.5 * math.erfc(min(abs(z), Z_LIMIT) / math.sqrt(2.0))
+    return -math.log(tail) if z > 0.0 else -math.log1p(-tail)
+
+
+SURPRISES = np.array(
+    [_surprise(step / Z_STEPS - Z_LIMIT) for step in range(int(2 * Z_LIMIT) * Z_STEPS + 4)]
+)
+surprise = _strict(_surprise)
+
+
+@_strict
+def _surprise_step(z: float) -> int:
+    return int((min(max(z, -Z_LIMIT), Z_LIMIT) + Z_LIMIT) * Z_STEPS)
+
+
+@_inlined
+def exact_cost(kind: int, queries: QueryBlock, row: int, labels: LabelBlock, column: int) -> float:
+    squared = squared_distance(queries.vectors[row], labels.vectors[column])
+    if kind == PLAIN:
+        return squared
+    if kind == LINEAR:
+        return squared * labels.terms[0, column] + labels.terms[1, column]
+    distance = math.sqrt(squared)
+    return surprise((distance - queries.terms[0, row]) / queries.terms[1, row]) + surprise(
+        (distance - labels.terms[0, column]) / labels.terms[1, column]
+    )
+
+
+@_vectorised
+def _bound_costs(
+    kind: int,
+    products: np.ndarray,
+    queries: QueryBlock,
+    row: int,
+    labels: LabelBlock,
+    side: float,
+    bounds: np.ndarray,
+) -> None:
+    """Bound one query's costs from below (`side` −1) or from above (`side` +1)."""
+    radius, spread, terms = queries.radius[row], labels.spread, labels.terms
+    width = queries.vectors.shape[1]
+    product_error = (width + 4) * (FLOAT32_ROUNDING * labels.reach + FLOAT32_UNDERFLOW)
+    margin = 2.0 * radius * product_error + FLOAT64_SLACK * (radius + labels.reach) * radius
+    base, slope = queries.base[row] + side * margin, -2.0 * radius
+    stretch = 1.0 + side * FLOAT64_SLACK
+    if kind == LINEAR:
+        for column in range(len(bounds)):
+            squared = base + stretch * spread[column] + slope * products[column]
+            offset = terms[1, column]
+            bounds[column] = squared * terms[0, column] + offset + side * 1e-15 * abs(offset)
+        return
+    for column in range(len(bounds)):
+        bounds[column] = base + stretch * spread[column] + slope * products[column]
+    if kind == PROXIMITY:
+        mean, deviation = queries.terms[0, row], queries.terms[1, row]
+        step = 2 if side > 0.0 else -1
+        for column in range(len(bounds)):
+            distance = math.sqrt(max(bounds[column], 0.0))
+            first = _surprise_step((distance - mean) / deviation) + step
+            second = _surprise_step((distance - terms[0, column]) / terms[1, column]) + step
+            bounds[column] = (SURPRISES[max(first, 0)] + SURPRISES[max(second, 0)]) * stretch
+
+
+@_inlined
+def _worse(cost: float, label: int, other_cost: float, other_label: int) -> bool:
+    return (cost > other_cost) | ((cost == other_cost) & (label > other_label))
+
+
+@_inlined
+def _replace_worst(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> None:
+    """Put a label in place of the heap's top."""
+    parent, last = 0, len(costs) - 1
+    while 2 * parent < last:
+        child, other = 2 * parent + 1, min(2 * parent + 2, last)
+        child += _worse(costs[other], labels[other], costs[child], labels[child])
+        if not _worse(costs[child], labels[child], cost, label):
+            break
+        costs[parent], labels[parent] = costs[child], labels[child]
+        parent = child
+    costs[parent], labels[parent] = cost, label
+
+
+@_vectorised
+def _count_at_most(values: np.ndarray, limit: float) -> int:
+    count = 0
+    for index in range(len(values)):
+        count += values[index] <= limit
+    return count
+
+
+@_vectorised
+def _list_columns(scratch: Scratch, limit: float, only_in_doubt: bool) -> int:
+    """List the columns that may cost `limit` or less, without or with those that surely do."""
+    lower, upper, marks, columns = scratch.lower, scratch.upper, scratch.marks, scratch.columns
+    if only_in_doubt:
+        for column in range(len(lower)):
+            marks[column] = (lower[column] <= limit) & (limit < upper[column])
+    else:
+        for column in range(len(lower)):
+            marks[column] = lower[column] <= limit
+    count = 0
+    for word in range(len(scratch.words)):
+        if scratch.words[word]:
+            for byte in range(8):
+                columns[count] = 8 * word + byte
+                count += marks[8 * word + byte]
+    return count
+
+
+@_vectorised
+def _first_limit(upper: np.ndarray, minima: np.ndarray, k: int) -> float:
+    """A cost that k labels are sure to meet: the kth lowest of the minima of a few lanes.
+
+    It spares a query with an empty heap from measuring the many labels that lead only briefly.
+    """
+    lanes = len(minima)
+    minima.fill(np.inf)
+    for start in range(0, len(upper) - lanes + 1, lanes):
+        stripe = upper[start : start + lanes]
+        for lane in range(lanes):
+            minima[lane] = stripe[lane] if stripe[lane] < minima[lane] else minima[lane]
+    limit = np.inf
+    for lane in range(lanes):
+        limit = min(limit, minima[lane] if _count_at_most(minima, minima[lane]) >= k else np.inf)
+    return limit
+
+
+@_strict
+def scan_tile(
+    kind: int,
+    products: np.ndarray,
+    first_row: int,
+    queries: QueryBlock,
+    labels: LabelBlock,
+    heaps: Heaps,
+    tally: Tally,
+    scratch: Scratch,
+) -> None:
+    """Offer the tile's labels to each query's heap, and count the rivals of its right answers."""
+    width, k = products.shape[1], heaps.costs.shape[1]
+    lower, upper, minima = scratch.lower, scratch.upper, scratch.minima
+    for tile_row in range(len(products)):
+        row = first_row + tile_row
+        costs, best = heaps.costs[row], heaps.labels[row]
+        seeds = k > 0 and costs[0] == np.inf and width >= 2 * len(minima)
+        _bound_costs(kind, products[tile_row], queries, row, labels, -1.0, lower)
+        if seeds or tally.starts[row] < tally.starts[row + 1]:
+            _bound_costs(kind, products[tile_row], queries, row, labels, 1.0, upper)
+
+        limit = _first_limit(upper, minima, k) if seeds else costs[0] if k else -np.inf
+        if _count_at_most(lower, limit):
+            for place in range(_list_columns(scratch, limit, False)):
+                column = scratch.columns[place]
+                if lower[column] <= costs[0]:
+                    cost = exact_cost(kind, queries, row, labels, column)
+                    if cost < costs[0]:
+                        _replace_worst(costs, best, cost, labels.start + column)
+
+        for answer in range(tally.starts[row], tally.starts[row + 1]):
+            own_cost, own_column = tally.costs[answer], tally.labels[answer] - labels.start
+            rivals = _count_at_most(upper, own_cost)
+            if _count_at_most(lower, own_cost) > rivals:
+                for place in range(_list_columns(scratch, own_cost, True)):
+                    column = scratch.columns[place]
+                    cost = exact_cost(kind, queries, row, labels, column)
+                    rivals += (cost <= own_cost) | (column == own_column)
+            tally.rivals[answer] += rivals
+
+
+@_strict
+def price_answers(kind: int, queries: QueryBlock, labels: LabelBlock, tally: Tally) -> None:
+    """Fill in the cost of each right answer that lies in this block of labels."""
+    for row in range(len(queries.vectors)):
+        for answer in range(tally.starts[row], tally.starts[row + 1]):
+            column = tally.labels[answer] - labels.start
+            if 0 <= column < len(labels.vectors):
+                tally.costs[answer] = exact_cost(kind, queries, row, labels, column)
+
+
+@_strict
+def merge_heaps(heaps: Heaps, others: Heaps) -> None:
+    for row in range(len(heaps.costs)):
+        costs, labels = heaps.costs[row], heaps.labels[row]
+        for place in range(len(costs)):
+            cost, label = others.costs[row, place], others.labels[row, place]
+            if _worse(costs[0], labels[0], cost, label):
+                _replace_worst(costs, labels, cost, label)
+
+
+@_strict
+def sort_heaps(heaps: Heaps) -> None:
+    """Turn each heap into a list, best first."""
+    for row in range(len(heaps.costs)):
+        costs, labels = heaps.costs[row], heaps.labels[row]
+        for last in range(len(costs) - 1, 0, -1):
+            cost, label = costs[last], labels[last]
+            costs[last], labels[last] = costs[0], labels[0]
+            _replace_worst(costs[:last], labels[:last], cost, label)
