@@ -64,9 +64,10 @@ def _elements(path: StrPath, stream: io.BufferedReader) -> Iterator[Any]:
                 report(f"Reading {path}", count)
     except etree.LxmlError as error:
         line = max(getattr(error, "lineno", None) or 1, 1)
+        cause = getattr(error, "msg", error)
         raise InputError(
-            f"{path}, line {line}: is cut off or not well-formed XML ({getattr(error, 'msg', error)})."
-            ' Download it again. Named entities need <!DOCTYPE dblp SYSTEM "dblp.dtd"> at the top.'
+            f"{path}, line {line}: is cut off or not well-formed XML ({cause}). Download it "
+            'again. Named entities need <!DOCTYPE dblp SYSTEM "dblp.dtd"> at the top.'
         ) from error
 
 

@@ -97,7 +97,7 @@ def _fit(path: StrPath, line: int, cells: list[str], width: int, cut: bool) -> l
         )
     raise InputError(
         f"{path}, line {line}: has {len(cells)} cells, where the header has {width}. Give every "
-        "column a heading and a cell, and put quotation marks around a cell that holds the separator."
+        "column a heading and a cell, and quote any cell that holds the separator."
     )
 
 

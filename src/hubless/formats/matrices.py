@@ -8,8 +8,6 @@ from hubless.formats.streams import StrPath
 from hubless.progress import report
 
 BLOCK_VALUES = 2**21
-# A header may promise any number of rows, so it is believed only this far.
-TRUSTED_VALUES = 2**27
 REPORT_VALUES = 2**24
 
 
@@ -35,7 +33,11 @@ class GrowingMatrix:
 
     def __init__(self, path: StrPath, width: int, expected: int | None) -> None:
         self._path, self._expected = path, expected
-        self._matrix = np.empty((min(expected or 1, TRUSTED_VALUES // width), width), np.float32)
+        try:
+            # Pages that are never written cost nothing, so a header may promise too much.
+            self._matrix = np.empty((min(expected or 1, limits.MAX_ROWS), width), np.float32)
+        except MemoryError:
+            self._matrix = np.empty((1, width), np.float32)
         self.rows = 0
 
     def append(self, block: np.ndarray) -> np.ndarray:

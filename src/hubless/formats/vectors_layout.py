@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Layout(NamedTuple):
 
     def cells(self, line: bytes) -> list[bytes]:
         if not self.is_table:
-            return line.split()  # at ASCII white space only, so a no-break space stays in its key
+            return list(filter(None, line.rstrip(b"\r").replace(b"\t", b" ").split(b" ")))
         return line.rstrip(b" \r" + self.separator).split(self.separator)
 
     def number(self, cell: bytes) -> float | None:
@@ -39,6 +40,12 @@ class Layout(NamedTuple):
         if self.decimal_comma:
             cell = cell.replace(b",", b".")
         return float(cell) if _NUMBER.fullmatch(cell) else None
+
+    def numbers(self, cells: list[bytes]) -> list[float | None]:
+        if b"_" not in b"".join(cells):  # which Python would allow in a number
+            with suppress(ValueError):
+                return list(map(float, cells))
+        return [self.number(cell) for cell in cells]
 
     def count_values(self, line: bytes) -> int:
         """How many numbers end `line`, the key aside."""

@@ -108,12 +108,20 @@ def _values(path: StrPath, batch: pa.RecordBatch, width: int, start: int) -> np.
     """A batch as a matrix, with NaN for what is missing."""
     column = batch[0]
     if not _is_list(column.type):
-        return np.stack([column.to_numpy(zero_copy_only=False) for column in batch.columns]).T
-    if column.null_count or not isinstance(column.type, pa.FixedSizeListType):
-        lengths = column.value_lengths().fill_null(0).to_numpy()
+        return np.stack([_numbers(column) for column in batch.columns]).T
+    if isinstance(column.type, pa.FixedSizeListType) and not column.null_count:
+        values = column.values.slice(column.offset * width, len(column) * width)
+    else:
+        values = column.flatten()
+        lengths = np.nan_to_num(_numbers(column.value_lengths())).astype(int)
         if (wrong := np.flatnonzero(lengths != width)).size:
             raise InputError(
                 f"{path}, row {start + wrong[0] + 1}: has {lengths[wrong[0]]:,} values, where "
                 f"the first row has {width:,}. Mend or remove that row."
             )
-    return column.flatten().to_numpy(zero_copy_only=False).reshape(-1, width)
+    return _numbers(values).reshape(-1, width)
+
+
+def _numbers(array: pa.Array) -> np.ndarray:
+    # `to_numpy` imports pandas where it can, which takes as long as reading a large file.
+    return array.to_numpy(zero_copy_only=False) if array.null_count else np.from_dlpack(array)

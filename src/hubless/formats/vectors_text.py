@@ -8,6 +8,7 @@ import codecs
 import io
 from collections.abc import Iterator
 from itertools import chain
+from typing import IO, Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from hubless.formats.streams import StrPath
 from hubless.formats.text import decode
 from hubless.formats.vectors_layout import Layout, find_layout, unquote
 
-BLOCK_BYTES = 2**23
+BLOCK_BYTES = 2**24
 FIRST_BLOCK_BYTES = 2**18
 
 Rows = tuple[list[bytes], np.ndarray]
@@ -61,15 +62,23 @@ def read(path: StrPath, stream: io.BufferedReader, limit: int | None) -> Space:
 
 
 def _blocks(path: StrPath, stream: io.BufferedReader) -> Iterator[bytes]:
+    """Whole lines that end in LF, few at first so that a small limit reads little."""
+    head = stream.peek()
+    source: IO[Any] = stream
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        source = io.TextIOWrapper(stream, "utf-16", "replace")
+    elif b"\r" in head and b"\n" not in head:  # as Excel for Mac ends lines
+        source = io.TextIOWrapper(stream, "utf-8", "surrogateescape")
     size = FIRST_BLOCK_BYTES
-    while block := stream.read(size):
-        end = stream.readline(limits.MAX_LINE_BYTES)
+    while block := source.read(size):
+        end = source.readline(limits.MAX_LINE_BYTES)
         if len(end) == limits.MAX_LINE_BYTES:
             raise InputError(
                 f"{path}: has a line past the limit of {limits.MAX_LINE_BYTES:,} bytes. "
                 "Check that it holds vectors, one a line."
             )
-        yield block + end
+        block += end
+        yield block if source is stream else block.encode(errors="surrogateescape")
         size = min(4 * size, BLOCK_BYTES)
 
 
@@ -88,11 +97,10 @@ def _parse_columns(block: bytes, layout: Layout) -> Rows | None:
 
     first = block[: block.find(b"\n")].rstrip(b"\r")
     columns = [str(column) for column in range(layout.width)]
-    # The key is read as bytes, to be decoded once for the whole file.
     schema: dict[str, type[pl.DataType]] = {"key": pl.String, **dict.fromkeys(columns, pl.Float32)}
     if first.endswith(layout.separator):
         schema["end"] = pl.String
-    if not first[:1].isascii() and first.startswith(codecs.BOM_UTF8):
+    if first.startswith(codecs.BOM_UTF8):  # part of a key, here, but polars would drop it
         return None
     try:
         frame = pl.read_csv(
@@ -101,6 +109,7 @@ def _parse_columns(block: bytes, layout: Layout) -> Rows | None:
             separator=layout.separator.decode(),
             quote_char=None,
             schema=schema,
+            raise_if_empty=False,
             decimal_comma=layout.decimal_comma,
         )
     except (pl.exceptions.PolarsError, OSError):
@@ -120,10 +129,10 @@ def _parse_lines(path: StrPath, block: bytes, first_line: int, layout: Layout) -
         if not any(cells := layout.cells(line)):
             continue
         place = f"{path}, line {first_line + number}"
-        values = [layout.number(cell) for cell in cells[-layout.width :]]
+        values = layout.numbers(cells[-layout.width :])
         if number == len(lines) - 1 and (len(cells) <= layout.width or values[-1] is None):
             raise _cut_off(place)
-        keys.append(_key(place, line, cells, layout))
+        keys.append(_key(place, cells, layout))
         if None in values:
             cell = cells[values.index(None) - layout.width].decode(errors="replace")
             raise InputError(f"{place}: {cell[:40]!r} is not a number. Mend or remove that row.")
@@ -134,7 +143,7 @@ def _parse_lines(path: StrPath, block: bytes, first_line: int, layout: Layout) -
     return keys, np.concatenate(rows or [np.empty((0, layout.width))])
 
 
-def _key(place: str, line: bytes, cells: list[bytes], layout: Layout) -> bytes:
+def _key(place: str, cells: list[bytes], layout: Layout) -> bytes:
     """What stands before the values: one cell, or a phrase that the separator has split."""
     parts = cells[: -layout.width]
     key = layout.separator.join(parts)

@@ -1,5 +1,6 @@
 """What is particular to word2vec's files: the line `rows dimensions`, and the binary form."""
 
+import codecs
 import io
 import re
 
@@ -14,7 +15,7 @@ from hubless.formats.streams import StrPath
 HEADER = re.compile(rb"[ \t]*(\d{1,99})[ \t]+(\d{1,99})[ \t\r]*(?:\n|\Z)")
 BLOCK_BYTES = 2**22
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_NUMBERS = re.compile(rb"[-+.,\deE \t\r]+")
+_NUMBERS = re.compile(rb"([-+.,\de \t\r]|nan|inf)+", re.IGNORECASE)
 
 
 def is_binary(head: bytes) -> bool:
@@ -27,9 +28,9 @@ def is_binary(head: bytes) -> bool:
     line = values.partition(b"\n")[0]
     if _NUMBERS.fullmatch(line) and len(line.split()) >= min(width, 4):
         return False
-    values = values[: max(4 * width, 1024)]
     # Text may be faulty in any way, but floats are not UTF-8 free of control characters for long.
-    return bool(_CONTROL.search(values)) or "\ufffd" in line.decode(errors="replace")
+    first_vector, _ = codecs.utf_8_decode(values[: 4 * width], "replace", False)
+    return "\ufffd" in first_vector or bool(_CONTROL.search(values[: max(4 * width, 1024)]))
 
 
 def check_header(path: StrPath, header: re.Match[bytes], limit: int | None) -> tuple[int, int]:
