@@ -3,8 +3,8 @@
 import codecs
 import hashlib
 import re
-import time
 from pathlib import Path
+from time import monotonic, sleep
 from typing import BinaryIO
 
 import requests
@@ -96,7 +96,7 @@ class _Transfer:
                     raise _Failure(f"{setback} (attempts: {attempts})") from setback
                 report(f"Downloading {self.name}: {setback}; trying again")
                 back_off = FIRST_PAUSE_SECONDS * 2 ** (failures - 1)
-                time.sleep(min(max(back_off, setback.pause), LONGEST_PAUSE_SECONDS))
+                sleep(min(max(back_off, setback.pause), LONGEST_PAUSE_SECONDS))
 
     def _start_over(self, version: str | None = None, size: int | None = None) -> None:
         self.file.seek(0)
@@ -174,9 +174,9 @@ class _Transfer:
             self.file.write(self.head.take(chunk))
             if self.head.full:
                 return
-            if time.monotonic() - reported > SECONDS_PER_REPORT:
+            if monotonic() - reported > SECONDS_PER_REPORT:
                 report(f"Downloading {self.name}", self.file.tell(), self.size)
-                reported = time.monotonic()
+                reported = monotonic()
         if self.size is not None and self.file.tell() != self.size:
             raise _Setback("the transfer broke off")
 

@@ -30,6 +30,7 @@ def read_features(
     path = Path(path)
     if path.name == xlsa17.FEATURES and path.is_file():
         return xlsa17.read_xlsa_features(path.parent, dataset)
+    others = []
     for member in members(path):
         if member.name.name in (xlsa17.FEATURES, xlsa17.SPLITS):
             return xlsa17.read_xlsa_features(path, dataset)
@@ -37,7 +38,10 @@ def read_features(
             return awa.read_awa2(path if is_archive(path) else path.parent, classes)
         if awa.is_decaf_image(member.name):
             return awa.read_decaf(path)
-    if path.is_dir() or is_tar(path):
+        others.append(member.name)
+    # A zip of arrays is a .npz, and a zip of one file is that file compressed.
+    several = len(others) > 1 and any(name.suffix != ".npy" for name in others)
+    if several or path.is_dir() or is_tar(path):
         raise InputError(
             f"{path}: holds no features in a known layout. Give a folder or archive with "
             f"decaf/<class>/*.txt, {awa.AWA2_FEATURES} or {xlsa17.FEATURES}, or one file of "

@@ -1,0 +1,207 @@
+import gzip
+import hashlib
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from loopback import Fault, serve
+
+from hubless.errors import InputError
+from hubless.formats.download import CHUNK_BYTES, download
+from hubless.formats.vectors import read_vectors
+
+ROWS = [f"wörd{row} {row} 0.5 \n".encode() for row in range(20_000)]
+DATA = b"20000 2\n" + b"".join(ROWS)
+CHANGED = DATA.replace(b"0.5", b"0.7")
+DIGEST = hashlib.sha256(DATA).hexdigest()
+PART = CHUNK_BYTES + 1000
+DATED = {"ETag": 'W/"weak"', "Last-Modified": "Mon, 01 Jan 2024 00:00:00 GMT"}
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    taken = []
+    monkeypatch.setattr("hubless.formats.download.sleep", taken.append)
+    return taken
+
+
+@pytest.fixture
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "words.vec").write_bytes(DATA)
+    with serve(folder) as server:
+        yield server
+
+
+@pytest.fixture
+def destination(tmp_path):
+    return tmp_path / "my dätä" / "words.vec"
+
+
+def ranges(server):
+    return [headers["Range"] for _, headers in server.requests]
+
+
+def kept(destination):
+    return [path for path in destination.parent.iterdir() if path.suffix != ".lock"]
+
+
+def test_fetches_once_and_reports_progress(server, destination, caplog):
+    with caplog.at_level(logging.INFO, "hubless"):
+        for _ in range(2):
+            download(server.url("words.vec"), destination, sha256=DIGEST.upper())
+    assert destination.read_bytes() == DATA
+    assert len(server.requests) == 1
+    assert kept(destination) == [destination]
+    assert {record.total for record in caplog.records} == {len(DATA)}
+
+
+def test_a_copy_placed_by_hand_is_used_as_it_is(server, tmp_path):
+    (tmp_path / "mine.vec").write_text("mine 1")
+    assert (
+        download(server.url("gone"), tmp_path / "mine.vec", sha256=DIGEST).read_text() == "mine 1"
+    )
+    assert not server.requests
+
+
+def test_two_runs_fetch_one_copy(server, destination):
+    server.faults += [Fault(delay=0.2)]
+    with ThreadPoolExecutor() as pool:
+        paths = pool.map(download, [server.url("words.vec")] * 2, [destination] * 2)
+    assert [path.read_bytes() for path in paths] == [DATA, DATA]
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("headers", [{}, DATED], ids=["by tag", "by date"])
+@pytest.mark.parametrize("stall", [False, True], ids=["cut", "stalled"])
+def test_resumes_by_range(server, destination, headers, stall):
+    server.faults += [Fault(cut_after=PART, stall=stall, headers=headers), Fault(headers=headers)]
+    download(server.url("words.vec"), destination, timeout=0.5)
+    assert destination.read_bytes() == DATA
+    assert ranges(server)[1:] in ([f"bytes={PART}-"], [f"bytes={CHUNK_BYTES}-"])
+
+
+def test_breaks_that_get_further_do_not_use_up_the_attempts(server, destination):
+    server.faults += [Fault(cut_after=CHUNK_BYTES)] * 4
+    assert download(server.url("words.vec"), destination, attempts=2).read_bytes() == DATA
+    assert len(server.requests) == 5
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [
+        ([Fault(ignore_range=True)], DATA),
+        ([Fault(body=CHANGED)], CHANGED),
+        ([Fault(body=CHANGED, ignore_if_range=True), Fault(body=CHANGED)], CHANGED),
+        ([Fault(body=ROWS[0], ignore_if_range=True), Fault(body=ROWS[0])], ROWS[0]),
+        ([Fault(headers={"Content-Range": f"bytes 5-{len(DATA) - 1}/{len(DATA)}"})], DATA),
+    ],
+    ids=["ranges ignored", "changed", "If-Range ignored", "shrunk", "another range"],
+)
+def test_never_joins_parts_that_do_not_belong_together(server, destination, later, expected):
+    server.faults += [Fault(cut_after=PART), *later]
+    assert download(server.url("words.vec"), destination).read_bytes() == expected
+
+
+def test_starts_again_where_the_server_gives_no_version(server, destination):
+    server.faults += [Fault(cut_after=PART, headers={"ETag": None}), Fault(body=CHANGED)]
+    assert download(server.url("words.vec"), destination).read_bytes() == CHANGED
+    assert ranges(server) == [None, None]
+
+
+def test_backs_off_and_heeds_retry_after(server, destination, pauses):
+    server.faults += [Fault(status=503)] * 3 + [Fault(status=429, headers={"Retry-After": "9999"})]
+    assert download(server.url("words.vec"), destination).read_bytes() == DATA
+    assert pauses == [1, 2, 4, 60]
+
+
+@pytest.mark.parametrize("name", ["words.vec", "words.vec.gz"])
+def test_compression_on_the_way_is_undone_but_a_gz_file_stays_one(server, tmp_path, name):
+    packed = gzip.compress(DATA)
+    server.faults += [Fault(body=packed, headers={"Content-Encoding": "gzip"})]
+    fetched = download(server.url(name), tmp_path / name).read_bytes()
+    assert fetched == (packed if name.endswith(".gz") else DATA)
+
+
+HTML = {"Content-Type": "text/html; charset=utf-8"}
+REFUSALS = {
+    "gone": ([Fault(status=404)], {}, "answered 404", 1),
+    "busy": ([Fault(status=500)] * 9, {}, "answered 500", 3),
+    "page": ([Fault(body=b"\n<!DOCTYPE html><p>Sign in")], {}, "HTML", 1),
+    "fragment": ([Fault(body=b"<h1>Quota exceeded</h1>", headers=HTML)], {}, "HTML", 1),
+    "empty": ([Fault(body=b"")], {}, "is empty", 1),
+    "checksum": ([Fault(body=CHANGED)], {"sha256": DIGEST}, "SHA-256", 1),
+    "silent": ([Fault(cut_after=0, stall=True)] * 9, {"timeout": 0.1}, "silent", 3),
+    "always cut": ([Fault(cut_after=PART, ignore_range=True)] * 9, {}, "broke off", 3),
+    "loop": ([Fault(status=302, headers={"Location": "/words.vec"})] * 40, {}, "redirects", 31),
+}
+
+
+@pytest.mark.parametrize(("faults", "options", "cause", "asked"), REFUSALS.values(), ids=REFUSALS)
+def test_failure_names_the_source_and_caches_nothing(
+    server, destination, faults, options, cause, asked
+):
+    server.faults += faults
+    with pytest.raises(InputError, match=cause) as refusal:
+        download(server.url("words.vec"), destination, attempts=3, **options)
+    assert str(refusal.value).startswith(server.url("words.vec"))
+    assert str(refusal.value).endswith(f"by hand at {destination}")
+    assert kept(destination) == []
+    assert len(server.requests) == asked
+
+
+def test_text_in_place_of_an_archive_is_refused(server, tmp_path):
+    server.faults += [Fault(body=b"Too many downloads today")]
+    with pytest.raises(InputError, match=r"text, not a \.zip"):
+        download(server.url("base.zip"), tmp_path / "base.zip")
+    assert not (tmp_path / "base.zip").exists()
+
+
+def test_data_mislabelled_as_html_is_kept(server, destination):
+    server.faults += [Fault(headers=HTML)]
+    assert download(server.url("words.vec"), destination).read_bytes() == DATA
+
+
+def test_an_address_of_another_scheme_is_refused(server, destination):
+    with pytest.raises(InputError, match="not a valid http"):
+        download(server.url("words.vec").replace("http", "ftp"), destination)
+
+
+def test_a_password_stays_out_of_the_message(server, destination):
+    with pytest.raises(InputError, match="404") as refusal:
+        download(server.url("gone").replace("//", "//me:secret@"), destination)
+    assert "secret" not in str(refusal.value)
+
+
+def test_a_destination_that_cannot_be_written(server, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="by hand"):
+        download(server.url("words.vec"), tmp_path / "file" / "words.vec")
+
+
+def test_the_head_is_all_that_is_fetched(server, destination):
+    server.faults += [Fault(cut_after=PART, stall=True)]
+    download(server.url("words.vec"), destination, head_lines=11, attempts=1)
+    assert destination.read_bytes() == b"20000 2\n" + b"".join(ROWS[:10])
+    assert len(read_vectors(destination, limit=10).keys) == 10
+
+
+@settings(max_examples=20)
+@given(st.integers(1, 21_000), st.lists(st.tuples(st.integers(0, len(DATA)), st.booleans())))
+def test_the_head_survives_any_breaks(tmp_path_factory, lines, breaks):
+    folder = tmp_path_factory.mktemp("head")
+    (folder / "words.vec").write_bytes(DATA)
+    with serve(folder) as server:
+        server.faults += [Fault(cut_after=cut, ignore_range=ignore) for cut, ignore in breaks]
+        head = download(server.url("words.vec"), folder / "head", head_lines=lines, attempts=99)
+    assert head.read_bytes() == b"".join(DATA.splitlines(keepends=True)[:lines])
+
+
+def test_a_file_that_a_cut_would_ruin_comes_whole(server, tmp_path):
+    packed = gzip.compress(DATA)
+    server.faults += [Fault(body=packed)]
+    assert download(server.url("v.gz"), tmp_path / "v.gz", head_lines=2).read_bytes() == packed
+    checked = download(server.url("words.vec"), tmp_path / "v", head_lines=2, sha256=DIGEST)
+    assert checked.read_bytes() == DATA
