@@ -1,0 +1,140 @@
+"""The slides' three distances and the baselines, each followed by linkage within a name."""
+
+import warnings
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy import sparse
+
+from hubless.errors import InputError, warn
+from hubless.names.collection import Collection
+from hubless.names.kernels import Rows, squared_distances, squared_norms
+from hubless.names.people import conflicts
+from hubless.names.trees import Tree, cut_tree
+from hubless.names.xing import diagonal_weights
+
+BATCH_RECORDS = 1000
+SAMPLED_OTHERS = 500
+STRANGER_PERCENTILE = 30
+COSINE_CUT = 0.97
+
+Trees = Iterator[tuple[str, Tree]]
+
+
+def learned(collection: Collection, seed: int) -> Trees:
+    """Oyama and Tanaka's metric, refitted on each batch with its names as the groups."""
+    from hubless.names.metric import CannotLinkMetric  # the one method that needs scikit-learn
+
+    if len(collection.blocks) == 1:
+        warn("one name gives no cannot-link pairs, so the learned distance is the Euclidean one.")
+        return euclidean(collection, seed)
+
+    def embed(rows: np.ndarray, names: np.ndarray) -> Rows:
+        words = collection.words[rows]
+        words = words[:, np.union1d(words.indices, [0])]
+        with warnings.catch_warnings():
+            # A paper by two of the names is two such rows, and nothing is wrong with it.
+            warnings.filterwarnings("ignore", ".*identical rows")
+            return CannotLinkMetric().fit_transform(words, names)
+
+    return _link_names(collection, seed, embed)
+
+
+def euclidean(collection: Collection, seed: int) -> Trees:
+    return _link_names(collection, seed, lambda rows, _: collection.words[rows])
+
+
+def idf(collection: Collection, seed: int) -> Trees:
+    """Euclidean distance with the slides' weights, (N / (log DF + 1))²."""
+    words = collection.words
+    weighted = _scale_columns(words, words.shape[0] / (np.log(_frequencies(words).clip(1)) + 1))
+    return _link_names(collection, seed, lambda rows, _: weighted[rows])
+
+
+def tfidf_single(collection: Collection, seed: int) -> Trees:
+    vectors = tfidf(collection.terms)
+    return _link_names(collection, seed, lambda rows, _: vectors[rows])
+
+
+def tfidf_average(collection: Collection, seed: int) -> Trees:
+    """Cosine distance, average linkage and a fixed cut."""
+    vectors = tfidf(collection.terms)
+    for name, rows in collection.blocks.items():
+        distances = squared_distances(vectors[rows], vectors[rows]) / 2
+        yield name, cut_tree(distances, "average", COSINE_CUT, _conflicts(collection, rows))
+
+
+def xing(collection: Collection, seed: int) -> Trees:
+    """Trained on the true authors of the very records that it then clusters."""
+    authors = collection.fields["author_id"]
+    known = np.flatnonzero(authors.is_not_null().to_numpy())
+    if not len(known):
+        raise InputError("the method xing learns from author_id, and no record has one.")
+    words, rng = collection.words, np.random.default_rng(seed)
+    weights = diagonal_weights(words[known], authors.drop_nulls().to_numpy(), rng)
+    weighted = _scale_columns(words, np.sqrt(weights))
+    return _link_names(collection, seed, lambda rows, _: weighted[rows])
+
+
+def tfidf(counts: sparse.csr_array) -> sparse.csr_array:
+    """Rows of unit length, with weights log((1 + N) / (1 + DF)) + 1."""
+    weighted = _scale_columns(
+        counts, np.log((1 + counts.shape[0]) / (1 + _frequencies(counts))) + 1
+    )
+    lengths = np.sqrt(squared_norms(weighted))
+    return sparse.csr_array(weighted * (1 / np.where(lengths > 0, lengths, 1))[:, None])
+
+
+def _link_names(
+    collection: Collection, seed: int, embed: Callable[[np.ndarray, np.ndarray], Rows]
+) -> Trees:
+    """Single linkage, cut at a distance at which records of other names begin to turn up."""
+    for names, rows, groups in _batches(collection.blocks, np.random.default_rng(seed)):
+        points = embed(rows, groups)
+        for group, name in enumerate(names):
+            own = groups == group
+            distances = np.sqrt(squared_distances(points[own], points))
+            # Rounding must not break the ties of equal distances, which a cut cannot part.
+            distances = distances.astype(np.float32).astype(float)
+            np.fill_diagonal(within := distances[:, own], distances.max())
+            # With no other name, a record's nearest namesake is the only yardstick.
+            yardstick = within if own.all() else distances[:, ~own]
+            percentile = 100 - STRANGER_PERCENTILE if own.all() else STRANGER_PERCENTILE
+            cut = np.percentile(yardstick.min(axis=1), percentile)
+            yield name, cut_tree(within, "single", cut, _conflicts(collection, rows[own]))
+
+
+def _batches(
+    blocks: dict[str, np.ndarray], rng: np.random.Generator
+) -> Iterator[tuple[list[str], np.ndarray, np.ndarray]]:
+    """Some names, their rows followed by a sample of other names' rows, and each row's group.
+
+    A batch is bounded, so time is linear in the number of names.
+    """
+    names = list(blocks)
+    if not names:
+        return
+    rows = np.concatenate(list(blocks.values()))
+    sizes = [len(block) for block in blocks.values()]
+    groups, ends = np.repeat(np.arange(len(names)), sizes), np.cumsum(sizes)
+    first = start = 0
+    while first < len(names):
+        last = max(first + 1, int(np.searchsorted(ends, start + BATCH_RECORDS, "right")))
+        stop = ends[last - 1]
+        outside = len(rows) - (stop - start)
+        others = rng.choice(outside, min(outside, SAMPLED_OTHERS), replace=False)
+        chosen = np.append(np.arange(start, stop), others + (others >= start) * (stop - start))
+        yield names[first:last], rows[chosen], groups[chosen] - first
+        first, start = last, stop
+
+
+def _conflicts(collection: Collection, rows: np.ndarray) -> np.ndarray:
+    return conflicts([collection.people[row].given for row in rows])
+
+
+def _frequencies(counts: sparse.csr_array) -> np.ndarray:
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def _scale_columns(X: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array((X.data * weights[X.indices], X.indices, X.indptr), shape=X.shape)
