@@ -112,6 +112,13 @@ def test_the_real_dump(tokens):
     assert words.count("the") > 100 * sum(map(words.count, ["ref", "nbsp", "http", "infobox"]))
 
 
+def test_a_real_dump_in_bulgarian_and_utf16(tokens):
+    dump = wikipedia_sample().with_name("bgwiki-latest-pages-articles-shortened.xml.bz2")
+    words = tokens(None, dump).split()
+    assert "календар" in words
+    assert "категория" not in words
+
+
 @pytest.mark.parametrize("layout", ["text", "dump"])
 def test_memory_does_not_grow_with_the_corpus(tmp_path, monkeypatch, layout):
     monkeypatch.setattr(corpora, "BLOCK_BYTES", 4096)

@@ -19,6 +19,7 @@ Passages = Literal["all", "even", "odd"]
 # length stay well clear of that.
 LINE_WORDS = 1_000
 FIRST_AND_STEP = {"all": (0, 1), "even": (0, 2), "odd": (1, 2)}
+BUFFER_BYTES = 1 << 20
 PASSAGES_PER_REPORT = 1_000_000
 SAMPLE_DUMP = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 
@@ -40,7 +41,7 @@ def write_tokens(
         raise InputError(unknown("choice of passages", passages, FIRST_AND_STEP))
     first, step = FIRST_AND_STEP[passages]
     chosen = islice(_passages(corpus_path, language), first, None, step)
-    with atomic_output(output_path) as scratch, scratch.open("wb") as output:
+    with atomic_output(output_path) as scratch, scratch.open("wb", BUFFER_BYTES) as output:
         for count, passage in enumerate(chosen, start=1):
             output.write(_wrapped(passage) + b"\n")
             if count % PASSAGES_PER_REPORT == 0:

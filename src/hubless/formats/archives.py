@@ -69,7 +69,8 @@ def read_member(path: StrPath, name: str, folder: str | None = None) -> Content:
 
     Where several folders hold such a file, as xlsa17's data sets do, `folder` picks one.
     """
-    folders, contents = [], []
+    folders: list[str] = []
+    contents: list[Content] = []
     for member in members(path):
         if member.place == str(Path(path)):
             return Content(member.place, member.read())

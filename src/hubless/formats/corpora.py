@@ -41,11 +41,12 @@ def read_corpus(path: StrPath) -> Tokenised | Prose:
     blocks = _blocks(partial(open_bytes, path))
     head = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
     blocks = chain([head], blocks)
-    if DUMP_START.match(head):
+    markup = head.replace(b"\0", b"").lstrip(b"\xff\xfe")  # XML may also be UTF-16
+    if DUMP_START.match(markup):
         # Only dumps need gensim, which takes a second to import.
         from hubless.formats.wikipedia import article_paragraphs
 
-        stated = DUMP_LANGUAGE.search(head)
+        stated = DUMP_LANGUAGE.search(markup)
         return Prose(article_paragraphs(blocks, path), stated[1].decode() if stated else None)
     lines = _lines(blocks, str(path))
     return Tokenised(_polyglot_sentences(lines) if POLYGLOT_ARTICLE.match(head) else lines)
