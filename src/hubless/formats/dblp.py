@@ -10,12 +10,21 @@ from typing import Any
 from lxml import etree
 
 from hubless.errors import InputError
+from hubless.formats import limits
 from hubless.formats.entries import Entry, Keep
 from hubless.formats.streams import StrPath, open_bytes, read_whole
 from hubless.progress import report
 
-PUBLICATIONS = ("article", "inproceedings", "proceedings", "book", "incollection", "data")
-PUBLICATIONS += ("phdthesis", "mastersthesis")
+PUBLICATIONS = (
+    "article",
+    "inproceedings",
+    "proceedings",
+    "book",
+    "incollection",
+    "data",
+    "phdthesis",
+    "mastersthesis",
+)
 PERSON_PAGES = ("www", "person")
 VENUE_TAGS = ("journal", "booktitle", "school", "publisher")
 REPORT_ENTRIES = 200_000
@@ -101,4 +110,4 @@ class _OnlyTheDtd(etree.Resolver):
                 "".join(f'<!ENTITY {n} "&#{c};">' for n, c in letters), context
             )
         with open_bytes(beside) as stream:
-            return self.resolve_string(read_whole(beside, stream), context)
+            return self.resolve_string(read_whole(beside, stream, limits.MAX_LINE_BYTES), context)

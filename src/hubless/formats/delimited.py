@@ -74,15 +74,15 @@ def _split(
 
 def _is_unquoted(lines: list[str]) -> bool:
     """Whether a TSV's quotation marks belong to its text, as in the output of most scripts."""
-    if lines[0].startswith('"'):
+    if not lines or lines[0].startswith('"'):
         return False
     tabs = lines[0].count("\t")
     if all(line.count("\t") == tabs for line in lines if '"' in line):
         cells = [c for line in lines if '"' in line for c in line.rstrip("\r\n").split("\t")]
-        opened = [cell for cell in cells if cell.startswith('"')]
+        marked = [cell for cell in cells if '"' in cell]
         # A spreadsheet quotes whole cells, and only those that need it.
-        return not all(_QUOTED.fullmatch(cell) for cell in opened) or not any(
-            cell == '""' or set(cell[1:-1]) & set('",;') for cell in opened
+        return not all(_QUOTED.fullmatch(cell) for cell in marked) or not any(
+            cell == '""' or set(cell[1:-1]) & set('",;') for cell in marked
         )
     return False
 

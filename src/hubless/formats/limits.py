@@ -9,7 +9,8 @@ MAX_DIMENSIONS = 100_000
 MAX_VALUES = 32_000_000_000
 MAX_LINE_BYTES = 2**24
 MAX_UNPACKED_BYTES = 2**38
-# Pairs, names, and records other than DBLP's are held whole in memory.
+# These files are held whole in memory: lists of pairs or names, and records other than DBLP's.
+MAX_LIST_BYTES = 2**28
 MAX_TABLE_BYTES = 2**30
 MAX_RECORDS = 50_000_000
 MAX_AUTHORS = 20_000

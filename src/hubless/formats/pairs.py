@@ -1,24 +1,21 @@
 """A list of pairs, such as a bilingual dictionary, as rows of two spaces."""
 
-import csv
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from hubless.errors import InputError, warn
+from hubless.formats import limits
 from hubless.formats.keys import KeyIndex
-from hubless.formats.pair_headers import header_columns
+from hubless.formats.pair_rows import Row, split_rows
 from hubless.formats.streams import StrPath, open_bytes, read_whole
 from hubless.formats.text import decode, split_lines
 
-SEPARATORS = "\t;, "
-SAMPLE_LINES = 2000
-TITLE_LINES = 10
+SAMPLE_CHARACTERS = 2**18
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_][a-z]+)*")
 
 
@@ -29,11 +26,6 @@ class Pairs(NamedTuple):
     target: np.ndarray
     total: int  # distinct pairs in the file, with vectors or not
     total_queries: int  # distinct source words in the file
-
-
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
 
 
 def read_pairs(
@@ -51,18 +43,19 @@ def read_pairs(
     """
     source, target = KeyIndex(source_keys), KeyIndex(target_keys)
 
-    def count_known(text: str) -> int:
-        words = re.findall(r"[^\s,;\"]*[^\x00-\x7f][^\s,;\"]*", text[: 2**16])
-        return sum(source.find(word) is not None or target.find(word) is not None for word in words)
+    def is_known(word: str) -> bool:
+        return source.find(word) is not None or target.find(word) is not None
 
-    with open_bytes(path) as stream:
-        lines = split_lines(decode(path, read_whole(path, stream), count_known))
-    rows = _split(lines, _choose_separator(lines, source, target))
+    def count_known(text: str) -> int:
+        words = re.findall(r'[^\s,;"]+', text[:SAMPLE_CHARACTERS])
+        return sum(is_known(word) for word in words if not word.isascii())
+
+    rows, columns = split_rows(split_lines(decode(path, _read(path), count_known)), is_known)
     if _names_languages(rows):
         words = _pick_languages(path, rows, languages)
         swap = swap and not languages
     else:
-        words = _pick_columns(path, rows)
+        words = _pick_columns(path, rows, *columns)
     if swap:
         words = [(right, left) for left, right in words]
     return _look_up(path, words, source, target)
@@ -70,61 +63,33 @@ def read_pairs(
 
 def read_names(path: StrPath) -> list[str]:
     """Read one class name a line. A number before every name, as in AwA's lists, is dropped."""
-    with open_bytes(path) as stream:
-        lines = split_lines(decode(path, read_whole(path, stream)))
+    lines = split_lines(decode(path, _read(path)))
     names = [name for line in lines if (name := line.strip(" \t"))]
     numbered = [re.fullmatch(r"\d+[ \t]+(.+)", name) for name in names]
     if all(numbered):
         names = [match[1] for match in numbered if match]
     if not names:
         raise InputError(f"{path}: holds no names. Write one name a line.")
-    return list(dict.fromkeys(names))
+    return names
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return re.findall(r"[^ \t]+", line)
-    cells = line.split(separator)
-    if '"' in line:
-        with suppress(csv.Error):  # a quotation mark may also be a word, unquoted
-            quoted = next(
-                csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True)
-            )
-            cells = quoted if len(quoted) > 1 or cells != ['"', '"'] else cells
-    return [cell.strip(" \t") for cell in cells]
+def _read(path: StrPath) -> bytes:
+    with open_bytes(path) as stream:
+        return read_whole(path, stream, limits.MAX_LIST_BYTES)
 
 
-def _split(lines: list[str], separator: str) -> list[_Row]:
-    rows = (_Row(number, _cells(line, separator)) for number, line in enumerate(lines, 1))
-    return [row for row in rows if any(row.cells)]
-
-
-def _choose_separator(lines: list[str], source: KeyIndex, target: KeyIndex) -> str:
-    """The separator that splits the most lines into known words; failing that, into any."""
-
-    def fit(separator: str) -> tuple[int, int]:
-        rows = [row.cells for row in _split(lines[:SAMPLE_LINES], separator) if row.cells[1:]]
-        known = sum(
-            any(source.find(cell) is not None or target.find(cell) is not None for cell in row[:3])
-            for row in rows
-        )
-        return known, len(rows)
-
-    return max(SEPARATORS, key=fit)
-
-
-def _names_languages(rows: list[_Row]) -> bool:
+def _names_languages(rows: list[Row]) -> bool:
     """Whether the rows are wikt2dict's: language, word, language, word, and perhaps more."""
     return bool(rows) and all(
         len(cells) >= 4
         and _LANGUAGE_CODE.fullmatch(cells[0])
         and _LANGUAGE_CODE.fullmatch(cells[2])
-        for _, cells in rows[:SAMPLE_LINES]
+        for _, cells in rows[:100]
     )
 
 
 def _pick_languages(
-    path: StrPath, rows: list[_Row], languages: tuple[str, str] | None
+    path: StrPath, rows: list[Row], languages: tuple[str, str] | None
 ) -> list[tuple[str, str]]:
     wanted = tuple(languages or rows[0].cells[0:3:2])
     words, others = [], set()
@@ -145,10 +110,9 @@ def _pick_languages(
     return words
 
 
-def _pick_columns(path: StrPath, rows: list[_Row]) -> list[tuple[str, str]]:
-    start, (left, right) = _find_start(rows)
+def _pick_columns(path: StrPath, rows: list[Row], left: int, right: int) -> list[tuple[str, str]]:
     words = []
-    for row in rows[start:]:
+    for row in rows:
         _check_width(path, row, max(left, right) + 1)
         words.append((row.cells[left], row.cells[right]))
     whole = [pair for pair in words if all(pair)]
@@ -161,18 +125,7 @@ def _pick_columns(path: StrPath, rows: list[_Row]) -> list[tuple[str, str]]:
     return whole
 
 
-def _find_start(rows: list[_Row]) -> tuple[int, tuple[int, int]]:
-    """How many rows are title or header, and the columns of source and target."""
-    widths = [sum(map(bool, row.cells)) for row in rows[:SAMPLE_LINES]]
-    usual = set(widths[TITLE_LINES:] or widths[len(widths) // 2 :]) - {1}
-    for index, row in enumerate(rows[:TITLE_LINES]):
-        if len(row.cells) in usual or widths[index] in usual:
-            columns = header_columns(row.cells)
-            return (index + 1, columns) if columns else (index, (0, 1))
-    return 0, (0, 1)
-
-
-def _check_width(path: StrPath, row: _Row, needed: int) -> None:
+def _check_width(path: StrPath, row: Row, needed: int) -> None:
     if len(row.cells) < needed:
         raise InputError(
             f"{path}, line {row.line}: {' '.join(row.cells)[:40]!r} is not a pair: it has "

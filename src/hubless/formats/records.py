@@ -1,6 +1,7 @@
 """Bibliographic records, from a table, BibTeX or DBLP's XML."""
 
 import io
+import os
 import re
 from typing import NamedTuple
 
@@ -44,8 +45,7 @@ def read_records(path: StrPath, keep: Keep | None = None) -> Records:
         elif ending in (".bib", ".bibtex") or _BIBTEX.match(head):
             from hubless.formats import bibtex
 
-            text = decode(path, read_whole(path, stream))
-            rows = tabulate(path, bibtex.read_entries(path, text), keep)
+            rows = tabulate(path, bibtex.read_entries(path, _read_text(path, stream)), keep)
         else:
             return _read_table(path, stream, keep)
     return Records(rows, _fields(path, rows))
@@ -55,7 +55,7 @@ def _read_table(path: StrPath, stream: io.BufferedReader, keep: Keep | None) -> 
     if stream.peek().startswith(b"PAR1"):
         rows = _read_parquet(path, stream)
     else:
-        text = decode(path, read_whole(path, stream))
+        text = _read_text(path, stream)
         rows = read_delimited(path, text, lambda cell: _simplify(cell) in _FIELD_OF)
     fields = _fields(path, rows)
     if rows.is_empty():
@@ -67,9 +67,16 @@ def _read_table(path: StrPath, stream: io.BufferedReader, keep: Keep | None) -> 
     return Records(rows.filter(kept), fields.filter(kept))
 
 
+def _read_text(path: StrPath, stream: io.BufferedReader) -> str:
+    return decode(path, read_whole(path, stream, limits.MAX_TABLE_BYTES))
+
+
 def _read_parquet(path: StrPath, stream: io.BufferedReader) -> pl.DataFrame:
     with open_seekable(path, stream) as file, reading_parquet(path, file) as parquet:
         limits.check_records(path, parquet.metadata.num_rows)
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        unpacked = sum(group.total_byte_size for group in groups)
+        limits.check_unpacked(path, unpacked, os.fstat(file.fileno()).st_size)
         table = parquet.read()
         table.validate(full=True)
         try:
@@ -99,9 +106,7 @@ def _fields(path: StrPath, rows: pl.DataFrame) -> pl.DataFrame:
         )
     absent = pl.Series([None] * len(rows), dtype=pl.String)
     fields = pl.DataFrame({field: as_text(columns.get(field, absent)) for field in FIELDS})
-    return fields.select(
-        pl.all().str.normalize("NFC").str.strip_chars().replace("", None)
-    ).with_columns(
-        # pandas writes whole numbers so when some are missing.
-        pl.col("year").str.replace(r"^(\d+)[.,]0+$", "$1")
-    )
+    tidy = pl.all().str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars()
+    # pandas writes 1997 as 1997.0 when some years are missing.
+    whole_year = pl.col("year").str.replace(r"^(\d+)[.,]0+$", "$1")
+    return fields.select(tidy.replace("", None)).with_columns(whole_year)

@@ -78,9 +78,8 @@ def open_seekable(path: StrPath, stream: io.BufferedReader) -> Iterator[BinaryIO
         yield file
 
 
-def read_whole(path: StrPath, stream: io.BufferedReader) -> bytes:
+def read_whole(path: StrPath, stream: io.BufferedReader, most: int) -> bytes:
     """All of the `stream` of `path`, for the kinds of file that are held in memory."""
-    most = limits.MAX_TABLE_BYTES
     whole = io.BytesIO()
     size = Path(path).stat().st_size
     while size <= most and (block := stream.read(2**20)):
@@ -88,7 +87,7 @@ def read_whole(path: StrPath, stream: io.BufferedReader) -> bytes:
         size = max(size, whole.tell())
     if size > most:
         raise InputError(
-            f"{path}: holds more than the limit of {most:,} bytes for a table. Split it."
+            f"{path}: holds more than the limit of {most:,} bytes for its kind. Split it."
         )
     return whole.getvalue()
 

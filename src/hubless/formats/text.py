@@ -29,8 +29,8 @@ def decode(path: StrPath, data: bytes, fit: Callable[[str], int] = lambda text: 
     best = max(readings, key=merit, default=None)
     if best is None or "\0" in str(best):
         raise InputError(
-            f"{path}: is not text in a known encoding. Save it as UTF-8; from a spreadsheet, "
-            "as 'CSV UTF-8'."
+            f"{path}: holds NUL bytes, or is not text in a known encoding. Save it as UTF-8; "
+            "from a spreadsheet, as 'CSV UTF-8'."
         )
     is_unicode, known, *_ = merit(best)
     if not is_unicode and not known:

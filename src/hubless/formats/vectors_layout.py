@@ -11,10 +11,10 @@ from hubless.formats import limits, word2vec
 from hubless.formats.streams import StrPath
 
 SAMPLE_LINES = 24
-# In a tie, as with vectors of one dimension, the earlier wins.
-_DIALECTS = [(b"\t", False), (b"\t", True), (b";", False), (b";", True), (b",", False)]
-_DIALECTS += [(b" ", False)]
+# Separator, and whether the decimal mark is a comma.
+_TABLE_DIALECTS = [(b"\t", False), (b"\t", True), (b";", False), (b";", True), (b",", False)]
 _NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
+_ENDS_IN_DECIMAL = re.compile(rb"(^|\s)(-?\d*[.,]\d+(e[-+]?\d+)?|-?\d+e-\d+|-\d+)$", re.IGNORECASE)
 _QUOTED = re.compile(rb'"((?:[^"]|"")*)"')
 _KEY_HEADINGS = {b"", b"key", b"word", b"token", b"id", b"label", b"name", b"index"}
 
@@ -64,25 +64,35 @@ def find_layout(path: StrPath, head: bytes, limit: int | None) -> Layout:
     """The layout of the file that starts with the whole lines `head`."""
     lines = head.split(b"\n", SAMPLE_LINES)[:SAMPLE_LINES]
     first = next((number for number, line in enumerate(lines) if line.strip()), 0)
-    layout = max(
-        (Layout(*dialect) for dialect in _DIALECTS),
-        key=lambda layout: sum(layout.count_values(line) for line in lines),
-    )
+    layout = _choose_dialect(lines)
     if header := word2vec.HEADER.fullmatch(lines[first]):
         claimed, width = word2vec.check_header(path, header, limit)
         return layout._replace(width=width, claimed=claimed, skipped=first + 1)
-    widths = Counter(width for line in lines if (width := layout.count_values(line)))
-    if not widths:
+    if not layout.width:
         raise InputError(
-            f"{path}, line {first + 1}: is not a key followed by numbers, but starts "
-            f"{lines[first][:40].decode(errors='replace')!r}. Give a file of vectors."
+            f"{path}, line {first + 1}: starts {lines[first][:40].decode(errors='replace')!r}, "
+            "and no line near it is a vector. Give a key first in each row, then only numbers."
         )
-    layout = layout._replace(width=widths.most_common(1)[0][0])
     limits.check_shape(f"{path}, line {first + 1}", 1, layout.width, None)
     if layout.is_table:
         layout = layout._replace(skipped=_count_headings(path, lines, layout))
     _check_keys(path, lines[layout.skipped :], layout)
     return layout
+
+
+def _choose_dialect(lines: list[bytes]) -> Layout:
+    """The dialect that finds the most numbers, with the width that most lines have in it."""
+
+    def measure(layout: Layout) -> tuple[int, Layout]:
+        widths = Counter(width for line in lines if (width := layout.count_values(line)))
+        width = max(widths, key=widths.__getitem__, default=0)
+        return widths.total(), layout._replace(width=width)
+
+    tables = [measure(Layout(*dialect)) for dialect in _TABLE_DIALECTS]
+    table_rows, table = max(tables, key=lambda found: found[0] * found[1].width)
+    spaced_rows, spaced = measure(Layout(b" ", False))
+    # A table may also split at white space, but then loses the end of a key such as "class 1".
+    return table if 2 * table_rows > spaced_rows else spaced
 
 
 def _count_headings(path: StrPath, lines: list[bytes], layout: Layout) -> int:
@@ -94,7 +104,7 @@ def _count_headings(path: StrPath, lines: list[bytes], layout: Layout) -> int:
         if any(layout.number(cell) is not None for cell in cells[1:]):
             break
     titles = [line for line in lines[:number] if any(layout.cells(line))]
-    if any(len(layout.cells(title)) > 1 for title in titles):
+    if any(len(layout.cells(title)) > 1 or title.count(b'"') % 2 for title in titles):
         return 0  # these may be faulty vectors, which must not go unseen
     if titles:
         warn(f"{path}: {len(titles)} lines above the first vector are taken for a title.")
@@ -112,10 +122,11 @@ def _is_header(cells: list[bytes], below: bytes, layout: Layout) -> bool:
 
 
 def _check_keys(path: StrPath, lines: list[bytes], layout: Layout) -> None:
+    """Refuse rows whose first value would be taken for the key, or for the end of it."""
     keys = [cells[0] for line in lines if any(cells := layout.cells(line))]
-    decimals = [key for key in keys if layout.number(key) is not None and not key.isdigit()]
-    if len(keys) > 1 and len(decimals) == len(keys):
+    if len(keys) > 1 and all(_ENDS_IN_DECIMAL.search(key[-40:]) for key in keys):
         raise InputError(
-            f"{path}, line {layout.skipped + 1}: starts with the number {keys[0].decode()}, as "
-            "if the rows had no keys. Put a key first in each row, or save the matrix as .npy."
+            f"{path}, line {layout.skipped + 1}: has {keys[0][:40].decode(errors='replace')!r} "
+            "where its key should be. Put a key first in each row, with the same separator after "
+            "it as between the numbers; or save a bare matrix as .npy."
         )

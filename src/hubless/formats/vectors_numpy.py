@@ -18,8 +18,22 @@ from hubless.formats.spaces import Space
 from hubless.formats.streams import DAMAGE, StrPath, zip_members
 
 # Where several arrays or columns would do, the earliest of these names wins.
-KEY_NAMES = ("key", "keys", "word", "words", "token", "tokens", "vocab", "label", "labels")
-KEY_NAMES += ("name", "names", "id", "ids", "y")
+KEY_NAMES = (
+    "key",
+    "keys",
+    "word",
+    "words",
+    "token",
+    "tokens",
+    "vocab",
+    "label",
+    "labels",
+    "name",
+    "names",
+    "id",
+    "ids",
+    "y",
+)
 MATRIX_NAMES = ("vector", "vectors", "matrix", "embedding", "embeddings", "features", "x")
 
 
@@ -142,6 +156,8 @@ def _read_keys(path: StrPath, file: IO[bytes], dtype: np.dtype, rows: int) -> li
     keys = np.frombuffer(file.read(rows * dtype.itemsize), dtype, rows)
     if dtype.kind == "S":
         return [key.decode(errors="backslashreplace") for key in keys.tolist()]
+    if dtype.kind == "U":  # NumPy would hand back strings that hold what is no character
+        keys.astype(dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
     return list(map(str, keys.tolist()))
 
 

@@ -6,8 +6,9 @@ line by line instead, which copes with what is merely untidy and names the line 
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 import numpy as np
@@ -44,17 +45,18 @@ def read(path: StrPath, stream: io.BufferedReader, limit: int | None) -> Space:
     for block in chain([head], blocks):
         if limit:
             block = _first_lines(block, limit - len(keys), layout)
-        rows = _parse_columns(block, layout)
-        lines = len(rows[0]) if rows else block.count(b"\n")
+        line_ends = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        # Short lines would make polars fill every column with nulls, far past the block's size.
+        rows = _parse_columns(block, layout) if line_ends * layout.width < len(block) else None
         new_keys, values = rows or _parse_lines(path, block, line, layout)
         matrix.append(values)
         keys += new_keys
-        line += lines
+        line += line_ends
         if len(keys) == limit:
             break
     if layout.claimed is not None:
-        if len(keys) < layout.claimed and block.rpartition(b"\n")[2].strip():
-            raise _cut_off(f"{path}, line {line - bool(rows)}")
+        if len(keys) < layout.claimed and block[-1:].strip():  # `head` leaves whole lines
+            raise _cut_off(f"{path}, line {line}")
         word2vec.check_count(path, len(keys), layout.claimed, limit)
     if layout.is_table and layout.claimed is None and keys:
         return Space(decode(path, b"\n".join(map(unquote, keys))).split("\n"), matrix.finish())
@@ -84,11 +86,9 @@ def _blocks(path: StrPath, stream: io.BufferedReader) -> Iterator[bytes]:
 
 def _first_lines(block: bytes, count: int, layout: Layout) -> bytes:
     """`block` down to its `count`th vector, so that faults past the limit do not matter."""
-    end = 0
-    while count and end < len(block):
-        start, end = end, block.find(b"\n", end) + 1 or len(block)
-        count -= bool(block[start:end].strip(b" \t\r\n" + layout.separator))
-    return block[:end]
+    filled_lines = re.finditer(rb"[^ \t\r\n%s].*\n?" % layout.separator, block)
+    last = next(islice(filled_lines, min(count, len(block) + 1) - 1, None), None)
+    return block[: last.end()] if last else block
 
 
 def _parse_columns(block: bytes, layout: Layout) -> Rows | None:
@@ -124,7 +124,7 @@ def _parse_columns(block: bytes, layout: Layout) -> Rows | None:
 
 def _parse_lines(path: StrPath, block: bytes, first_line: int, layout: Layout) -> Rows:
     keys, rows = [], []
-    lines = block.split(b"\n")
+    lines = block.split(b"\n") if block.strip() else []
     for number, line in enumerate(lines):
         if not any(cells := layout.cells(line)):
             continue
@@ -140,7 +140,7 @@ def _parse_lines(path: StrPath, block: bytes, first_line: int, layout: Layout) -
             rows.append(np.array([values], np.float32))
         if first_non_finite(rows[-1]) is not None:
             raise non_finite(place, keys[-1].decode(errors="replace"))
-    return keys, np.concatenate(rows or [np.empty((0, layout.width))])
+    return keys, np.concatenate(rows or [np.empty((0, layout.width), np.float32)])
 
 
 def _key(place: str, cells: list[bytes], layout: Layout) -> bytes:
