@@ -9,9 +9,10 @@ import polars as pl
 from scipy import sparse
 
 from hubless.errors import InputError
-from hubless.names.people import Person, fold, parse_name
+from hubless.names.people import Person, fold, parse_name, signatures
 
 MAX_RECORDS_PER_NAME = 5000
+MAX_COAUTHORS = 50
 _WORD = re.compile(r"\w\w+")
 STOP_WORDS = frozenset(
     _WORD.findall(
@@ -37,6 +38,7 @@ class Collection:
                     f"the name {name} has {len(rows):,} records, and the limit is "
                     f"{MAX_RECORDS_PER_NAME:,}. Split them, by full name or by subject."
                 )
+        self.signatures = signatures(self.people)
         self.coauthors = [
             _others(byline or "", person)
             for byline, person in zip(fields["coauthors"], self.people, strict=True)
@@ -93,7 +95,7 @@ def count_matrix(documents: Iterable[Iterable]) -> sparse.csr_array:
 def _others(byline: str, author: Person) -> list[Person]:
     """The co-authors without the ambiguous name itself, which every record of it would share."""
     own = author.block
-    people = map(parse_name, byline.split(";"))
+    people = map(parse_name, byline.split(";", MAX_COAUTHORS)[:MAX_COAUTHORS])
     return [person for person in people if person.surname and person.block != own]
 
 

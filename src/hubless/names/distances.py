@@ -4,21 +4,18 @@ import warnings
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy import sparse
 
 from hubless.errors import InputError, warn
 from hubless.names.collection import Collection
-from hubless.names.kernels import Rows, squared_distances, squared_norms
-from hubless.names.people import conflicts
-from hubless.names.trees import Tree, cut_tree
+from hubless.names.kernels import Rows, squared_distances
+from hubless.names.trees import Trees, cut_tree
+from hubless.names.weighting import frequencies, scale_columns, tfidf
 from hubless.names.xing import diagonal_weights
 
 BATCH_RECORDS = 1000
 SAMPLED_OTHERS = 500
 STRANGER_PERCENTILE = 30
 COSINE_CUT = 0.97
-
-Trees = Iterator[tuple[str, Tree]]
 
 
 def learned(collection: Collection, seed: int) -> Trees:
@@ -47,7 +44,7 @@ def euclidean(collection: Collection, seed: int) -> Trees:
 def idf(collection: Collection, seed: int) -> Trees:
     """Euclidean distance with the slides' weights, (N / (log DF + 1))²."""
     words = collection.words
-    weighted = _scale_columns(words, words.shape[0] / (np.log(_frequencies(words).clip(1)) + 1))
+    weighted = scale_columns(words, words.shape[0] / (np.log(frequencies(words).clip(1)) + 1))
     return _link_names(collection, seed, lambda rows, _: weighted[rows])
 
 
@@ -61,7 +58,7 @@ def tfidf_average(collection: Collection, seed: int) -> Trees:
     vectors = tfidf(collection.terms)
     for name, rows in collection.blocks.items():
         distances = squared_distances(vectors[rows], vectors[rows]) / 2
-        yield name, cut_tree(distances, "average", COSINE_CUT, _conflicts(collection, rows))
+        yield name, cut_tree(distances, "average", COSINE_CUT, collection.signatures[rows])
 
 
 def xing(collection: Collection, seed: int) -> Trees:
@@ -72,17 +69,8 @@ def xing(collection: Collection, seed: int) -> Trees:
         raise InputError("the method xing learns from author_id, and no record has one.")
     words, rng = collection.words, np.random.default_rng(seed)
     weights = diagonal_weights(words[known], authors.drop_nulls().to_numpy(), rng)
-    weighted = _scale_columns(words, np.sqrt(weights))
+    weighted = scale_columns(words, np.sqrt(weights))
     return _link_names(collection, seed, lambda rows, _: weighted[rows])
-
-
-def tfidf(counts: sparse.csr_array) -> sparse.csr_array:
-    """Rows of unit length, with weights log((1 + N) / (1 + DF)) + 1."""
-    weighted = _scale_columns(
-        counts, np.log((1 + counts.shape[0]) / (1 + _frequencies(counts))) + 1
-    )
-    lengths = np.sqrt(squared_norms(weighted))
-    return sparse.csr_array(weighted * (1 / np.where(lengths > 0, lengths, 1))[:, None])
 
 
 def _link_names(
@@ -101,7 +89,7 @@ def _link_names(
             yardstick = within if own.all() else distances[:, ~own]
             percentile = 100 - STRANGER_PERCENTILE if own.all() else STRANGER_PERCENTILE
             cut = np.percentile(yardstick.min(axis=1), percentile)
-            yield name, cut_tree(within, "single", cut, _conflicts(collection, rows[own]))
+            yield name, cut_tree(within, "single", cut, collection.signatures[rows[own]])
 
 
 def _batches(
@@ -126,15 +114,3 @@ def _batches(
         chosen = np.append(np.arange(start, stop), others + (others >= start) * (stop - start))
         yield names[first:last], rows[chosen], groups[chosen] - first
         first, start = last, stop
-
-
-def _conflicts(collection: Collection, rows: np.ndarray) -> np.ndarray:
-    return conflicts([collection.people[row].given for row in rows])
-
-
-def _frequencies(counts: sparse.csr_array) -> np.ndarray:
-    return np.bincount(counts.indices, minlength=counts.shape[1])
-
-
-def _scale_columns(X: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
-    return sparse.csr_array((X.data * weights[X.indices], X.indices, X.indptr), shape=X.shape)

@@ -22,6 +22,11 @@ _PARTICLES = frozenset(
     {"van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "la", "le", "ter"}
 )
 
+_SHORT_SURNAMES = frozenset(
+    {"DU", "FU", "GU", "HE", "HO", "HU", "LI", "LU", "MA", "NG", "SU", "WU", "XU", "YE", "YU"}
+)
+_GIVEN_NAMES = 4
+
 
 class Person(NamedTuple):
     given: tuple[str, ...]
@@ -75,26 +80,35 @@ def _is_initials(word: str, name: str) -> bool:
     letters = word.replace("-", "")
     if len(letters) == 1:
         return letters.isupper() or letters.islower()
-    if not letters.isupper() or name.isupper() or len(letters) > 3:
+    if not letters.isupper() or name.isupper() or len(letters) > 3 or word in _SHORT_SURNAMES:
         return False
-    return (
-        "-" in word or letters[1] not in "AEIOUY" or (len(letters) == 2 and letters not in _SHORT)
-    )
+    return len(letters) == 2 or "-" in word or set(letters).isdisjoint("AEIOUY")
 
 
-_SHORT = frozenset({"LI", "WU", "XU", "YU", "LU", "HU", "HE", "MA", "SU", "DU", "FU", "GU", "YE"})
+def signatures(people: Sequence[Person]) -> np.ndarray:
+    """For each person, codes for the initial and the spelling of each given name; 0 if unknown.
+
+    Two rows conflict where both know an entry and differ. Rows without conflict may be one person,
+    whose signature is their maximum.
+    """
+    distinct = dict.fromkeys(people)
+    # Chihwei is read as Chih-Wei, where the collection has both.
+    parted = {("".join(given), surname): given for given, surname in distinct if len(given) > 1}
+    codes: dict[str, int] = {}
+    table = np.zeros((len(distinct), 2 * _GIVEN_NAMES), np.int32)
+    for row, (given, surname) in zip(table, distinct, strict=True):
+        names = parted.get((given[0], surname), given) if len(given) == 1 else given
+        for place, name in enumerate(names[:_GIVEN_NAMES]):
+            row[2 * place] = ord(name[0])
+            if len(name) > 1:
+                row[2 * place + 1] = codes.setdefault(name, len(codes) + 1)
+    position = {person: row for row, person in enumerate(distinct)}
+    return table[[position[person] for person in people]]
 
 
-def compatible(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
-    """Whether two lists of given names may be one person's: `J.` and `John A.`, not `Jane`."""
-    if "".join(first) == "".join(second):  # Chih-Wei and Chihwei
-        return True
-    return all(a == b or a == b[0] or b == a[0] for a, b in zip(first, second, strict=False))
-
-
-def conflicts(given: Sequence[tuple[str, ...]]) -> np.ndarray:
-    """(n, n): True where two records' given names rule out one author."""
-    spellings = {spelling: code for code, spelling in enumerate(dict.fromkeys(given))}
-    clash = np.array([[not compatible(a, b) for b in spellings] for a in spellings])
-    codes = [spellings[spelling] for spelling in given]
-    return clash[np.ix_(codes, codes)]
+def conflicts(signatures: np.ndarray) -> np.ndarray:
+    """(n, n): True for `John` and `Jane`, or `J. A.` and `J. B.`, but not for `J.` and either."""
+    clash = np.zeros((len(signatures), len(signatures)), bool)
+    for codes in signatures.T[(signatures != signatures[0]).any(axis=0)]:
+        clash |= (codes[:, None] != codes) & np.outer(codes > 0, codes > 0)
+    return clash

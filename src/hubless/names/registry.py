@@ -9,9 +9,9 @@ class NamesMethod(NamedTuple):
     uses_labels: bool = False
 
 
-DEFAULT_METHOD = "bayes"
+DEFAULT_METHOD = "profiles"
 METHODS = {
-    "bayes": NamesMethod("Bayesian consensus", "bayes:cluster"),
+    "profiles": NamesMethod("Co-author and topic profiles", "profiles:cluster"),
     "learned": NamesMethod("Learned from cannot-link pairs", "distances:learned"),
     "idf": NamesMethod("IDF", "distances:idf"),
     "euclidean": NamesMethod("Euclidean", "distances:euclidean"),

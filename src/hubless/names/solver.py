@@ -48,7 +48,7 @@ class _Survey(NamedTuple):
 def solve(
     X: Rows, kernel: Kernel, cannot_link: CannotLink, C: float, tol: float, max_rounds: int
 ) -> Solution:
-    """Optimise until no pair's squared distance is more than `tol` from its optimality condition."""
+    """Optimise until every pair's squared distance is within `tol` of being optimal."""
     pairs, alpha = np.empty((0, 2), np.int64), np.empty(0)
     survey = _survey(X, kernel, cannot_link, pairs, alpha, tol)
     norm, rounds, converged = 0.0, 0, not len(survey.violators)

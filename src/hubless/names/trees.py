@@ -1,13 +1,16 @@
 """Dendrograms of one name's records, and flat clusters that respect their given names."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
+from hubless.names.people import conflicts
+
 # So far above 1 that one such pair outweighs all others in an average over any two clusters.
-_NEVER = 1e12
+NEVER = 1e12
 
 
 class Tree(NamedTuple):
@@ -16,6 +19,9 @@ class Tree(NamedTuple):
     order: np.ndarray  # the records from left to right
     heights: np.ndarray  # where each leaf joins the one on its left; infinite for the first
     clusters: np.ndarray  # each leaf's cluster as chosen without labels, from 0
+
+
+Trees = Iterator[tuple[str, Tree]]
 
 
 def link(distances: np.ndarray, linkage: str) -> tuple[np.ndarray, np.ndarray]:
@@ -34,22 +40,15 @@ def link(distances: np.ndarray, linkage: str) -> tuple[np.ndarray, np.ndarray]:
     return order, heights[order]
 
 
-def cut_tree(distances: np.ndarray, linkage: str, cut: float, conflicts: np.ndarray) -> Tree:
-    """Link, cut at `cut`, and split any cluster that holds two records in conflict."""
+def cut_tree(distances: np.ndarray, linkage: str, cut: float, signatures: np.ndarray) -> Tree:
+    """Link, cut at `cut`, and split any cluster that holds two records whose names conflict."""
     order, heights = link(distances, linkage)
-    starts = np.flatnonzero(heights > cut)
-    clusters, taken = np.empty(len(order), int), 0
-    for leaves in np.split(np.arange(len(order)), starts[1:]):
-        within = np.ix_(order[leaves], order[leaves])
-        clusters[leaves] = taken
-        if conflicts[within].any():
-            scaled = distances[within] / (distances[within].max() or 1)
-            inner, gaps = link(forbid(scaled, conflicts[within]), "average")
-            clusters[leaves[inner]] += np.cumsum(gaps > 2) - 1
-        taken = clusters[leaves].max() + 1
-    return Tree(order, heights, clusters)
-
-
-def forbid(distances: np.ndarray, conflicts: np.ndarray) -> np.ndarray:
-    """From distances up to 1, those under which average linkage joins conflicts only above 2."""
-    return np.where(conflicts, _NEVER, distances)
+    clusters = np.cumsum(heights > cut) - 1
+    clash = conflicts(signatures[order])
+    for cluster in np.unique(clusters[(clash & (clusters[:, None] == clusters)).any(axis=1)]):
+        leaves = np.flatnonzero(clusters == cluster)
+        within = distances[np.ix_(order[leaves], order[leaves])]
+        within = np.where(clash[np.ix_(leaves, leaves)], NEVER, within / (within.max() or 1))
+        inner, gaps = link(within, "average")
+        clusters[leaves[inner]] = clusters.max() + np.cumsum(gaps > 2)
+    return Tree(order, heights, np.unique(clusters, return_inverse=True)[1])

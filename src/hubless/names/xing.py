@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import optimize, sparse
 
+from hubless.names.weighting import membership
+
 MAX_PAIRS = 50_000
 
 
@@ -15,7 +17,7 @@ def diagonal_weights(
     as having one such pair more. The second sum is over a sample of the pairs.
     """
     codes = np.unique(authors, return_inverse=True)[1]
-    members = sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
+    members = membership(codes)
     # Over an author's pairs, Σ δ² = n Σ x² − (Σ x)².
     same = 1 + np.bincount(codes)[codes] @ (X * X) - ((members @ X) ** 2).sum(axis=0)
     first, second = rng.integers(len(codes), size=(2, MAX_PAIRS))

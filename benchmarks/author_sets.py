@@ -1,0 +1,81 @@
+"""Collections made from the Han and Kim sets, to tune and to check the default of `disambiguate`."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from hubless.formats.records import read_records
+from hubless.names.protocol import draw_records
+
+# Every other name in order of size. No label of the other seven was used for any setting.
+TUNING_NAMES = ("S. Lee", "Y. Chen", "C. Chen", "M. Miller", "K. Tanaka", "A. Kumar", "M. Brown")
+
+
+def collections(folder: Path, seed: int) -> dict[str, list[pl.DataFrame]]:
+    """Lists of files, each clustered by itself. `source` is a record's name in Han or Kim."""
+    han, kim = (
+        read_records(folder / name).fields.with_columns(source="name")
+        for name in ("han.tsv", "kim.tsv")
+    )
+    rng = np.random.default_rng(seed)
+    han, kim = (fields[rng.permutation(fields.height)] for fields in (han, kim))
+    small = sample_names(han, 7, 80, rng).partition_by("name")
+    return {
+        "Han": [han],
+        "Kim": [kim],
+        **{
+            f"Han, {authors} authors in {records} records": [
+                sample_names(han, authors, records, rng)
+            ]
+            for authors, records in ((3, 10), (4, 30), (15, 60), (7, 120))
+        },
+        "Kim, 7 authors in 60 records": [sample_names(kim, 7, 60, rng)],
+        "Kim, a row for every author": [_every_author(kim)],
+        "Han, files of 8 names x 100": [han[draw_records(han, 8, 100, seed + k)] for k in range(4)],
+        "Han, files of 5 names x 80": [
+            pl.concat(small[start :: len(small) // 5]) for start in range(len(small) // 5)
+        ],
+        "Han, files of one name x 80": small,
+        "Han and Kim, files of one name": han.partition_by("name") + kim.partition_by("name"),
+    }
+
+
+def sample_names(
+    fields: pl.DataFrame, authors: int, records: int, rng: np.random.Generator
+) -> pl.DataFrame:
+    """Deal each name's authors into groups of about `authors`. Each group makes a new name."""
+    names = []
+    for (name,), rows in fields.group_by("name", maintain_order=True):
+        people = rng.permutation(rows["author_id"].unique().sort().to_numpy())
+        for k, group in enumerate(np.array_split(people, max(1, round(len(people) / authors)))):
+            theirs = rows.filter(pl.col("author_id").is_in(group.tolist()))
+            drawn = theirs[rng.permutation(theirs.height)[:records]]
+            suffix = "".join(chr(ord("a") + digit) for digit in divmod(k, 26))
+            names.append(drawn.with_columns(name=pl.lit(f"{name}x{suffix}")))
+    return pl.concat(names)
+
+
+def _every_author(fields: pl.DataFrame) -> pl.DataFrame:
+    """As a BibTeX file is read: each co-author has a row too, here without a label."""
+    bylines = fields.with_columns(
+        coauthors=pl.concat_str("name", "coauthors", separator=";", ignore_nulls=True)
+    )
+    others = bylines.with_columns(
+        name=fields["coauthors"].str.split(";"), author_id=pl.lit(None, pl.String)
+    )
+    return pl.concat([bylines, others.explode("name").drop_nulls("name")])
+
+
+def scored_names(fields: pl.DataFrame) -> pl.DataFrame:
+    """[name, tuned] for the names with 10 records and 2 authors or more."""
+    return (
+        fields.drop_nulls("author_id")
+        .group_by("name")
+        .agg(
+            tuned=pl.col("source").first().is_in(TUNING_NAMES),
+            enough=(pl.len() >= 10) & (pl.col("author_id").n_unique() > 1),
+        )
+        .filter("enough")
+        .drop("enough")
+    )

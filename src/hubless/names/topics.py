@@ -1,0 +1,46 @@
+"""The collection's topics, by latent semantic analysis with authors as the documents.
+
+A title is too short to show that "VLDB" goes with "SIGMOD", or "cache" with "pipeline". One
+author's records show it, and a rough clustering gives such documents with no labels.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from hubless.names.weighting import damped, frequencies, membership, rarity, unit_rows
+
+MAX_DIMENSIONS = 200
+
+
+class Topics:
+    """Fitted to the clusters of several rough `partitions` of the rows of `tokens` at once."""
+
+    def __init__(
+        self, tokens: sparse.csr_array, partitions: Sequence[np.ndarray], seed: int
+    ) -> None:
+        self.documents = sparse.vstack([membership(part) for part in partitions], format="csr")
+        counts = self.documents @ tokens
+        # A token of one author says nothing about which others belong together.
+        self._columns = np.flatnonzero(frequencies(counts) > len(partitions))
+        counts = counts[:, self._columns]
+        self._weights = rarity(counts)
+        trust = np.log1p(self.documents.sum(axis=1)) ** 0.7
+        matrix = sparse.diags_array(trust, format="csr") @ damped(counts, self._weights)
+
+        authors = counts.shape[0] / len(partitions)
+        dimensions = min(int(2 * np.sqrt(authors)), MAX_DIMENSIONS, *counts.shape)
+        self._axes = np.zeros((len(self._columns), 1))
+        if dimensions:
+            axes = randomized_svd(matrix, dimensions, n_iter=3, random_state=seed % 2**32)[2]
+            # Fading the axes out measures better than any sharp number of them.
+            self._axes = axes.T * np.linspace(1, 0, dimensions, endpoint=False) ** 1.5
+        self._centre = unit_rows(matrix @ self._axes).mean(axis=0)
+
+    def profiles(self, counts: sparse.csr_array) -> np.ndarray:
+        """Unit vectors, centred on the average author; zero where no token is known."""
+        raw = unit_rows(damped(counts[:, self._columns], self._weights) @ self._axes)
+        centred = raw - self._centre * raw.any(axis=1, keepdims=True)
+        return unit_rows(centred.round(9))
