@@ -26,20 +26,40 @@ class Row(NamedTuple):
 
 def split_rows(lines: list[str], is_known: IsKnown) -> tuple[list[Row], tuple[int, int]]:
     """The rows below any title and header, and the columns of source and target."""
+    separator = _choose_separator(lines[:SAMPLE_LINES], is_known)
+    rows = list(_split(lines, separator))
+    if separator == "\t":  # lists joined together may differ, as MUSE's do
+        rows = [row if row.cells[1:] else _respace(row, is_known) for row in rows]
+    start, columns = _find_start(rows, separator, is_known)
+    return rows[start:], columns
+
+
+def _choose_separator(lines: list[str], is_known: IsKnown) -> str:
+    """The one that splits the most lines into known words; failing that, into any."""
 
     def fit(separator: str) -> tuple[int, int]:
-        rows = [row.cells for row in _split(lines[:SAMPLE_LINES], separator) if row.cells[1:]]
-        return sum(any(map(is_known, cells[:3])) for cells in rows), len(rows)
+        rows = [row.cells for row in _split(lines, separator) if row.cells[1:]]
+        # Spaces also split titles and phrases, so they count for less.
+        weight = 1 if separator == " " else 2
+        return weight * sum(any(map(is_known, cells[:3])) for cells in rows), weight * len(rows)
 
-    separator = max(SEPARATORS, key=fit)
-    rows = list(_split(lines, separator))
+    return max(SEPARATORS, key=fit)
+
+
+def _respace(row: Row, is_known: IsKnown) -> Row:
+    words = _cells(row.cells[0], " ")
+    may_be_title = row.line <= TITLE_LINES and not all(map(is_known, words))
+    return Row(row.line, words) if len(words) == 2 and not may_be_title else row
+
+
+def _find_start(rows: list[Row], separator: str, is_known: IsKnown) -> tuple[int, tuple[int, int]]:
     titles = _count_titles(rows, separator)
     for index, row in enumerate(rows[titles:TITLE_LINES], titles):
         if columns := header_columns(row.cells):
-            return rows[index + 1 :], columns
+            return index + 1, columns
         if any(map(is_known, row.cells[:2])):
             break
-    return rows[titles:], (0, 1)
+    return titles, (0, 1)
 
 
 def _count_titles(rows: list[Row], separator: str) -> int:

@@ -49,7 +49,7 @@ class Layout(NamedTuple):
 
     def count_values(self, line: bytes) -> int:
         """How many numbers end `line`, the key aside."""
-        cells = self.cells(line)[: -limits.MAX_DIMENSIONS - 2 : -1]
+        cells = self.cells(line)[: -limits.MAX_DIMENSIONS - 3 : -1]
         numbers = takewhile(lambda cell: self.number(cell) is not None, cells[:-1])
         return sum(1 for _ in numbers)
 
