@@ -70,7 +70,7 @@ def write_inputs(folder):
         "v-wide-row": b"a" + b" 1" * 200_000,
         "v-long-line.gz": gzip.compress(b"a" * 2**20) * 4096,
         "v-short-lines": b"9 5000\na" + b" 1" * 5000 + b"\nb" * 10**6,
-        "v-blank-lines.gz": gzip.compress(b"a 1 2\n") + gzip.compress(b"\n" * 2**20) * 4096,
+        "v-blank-lines.gz": gzip.compress(b"a 1 2\n") + gzip.compress(b"\n" * 2**20) * 256,
         "v-claim.npy": npy_header((10**12, 300)),
         "v-too-big-for-memory.npy": npy_header((20_000, 50_000)),
         "p-size": b"a\n",

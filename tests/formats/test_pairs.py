@@ -26,6 +26,7 @@ FORMS = {
     "header that reorders": "target,source\n"
     + "".join(",".join(line.split()[::-1]) + "\n" for line in CLEAN.splitlines()),
     "pandas": ",word_1,word_2\n" + "".join(f"0,{line}\n" for line in COMMAS.split()),
+    "numbered": "ID,German,English\n" + "".join(f"1,{line}\n" for line in COMMAS.split()),
     "title": "My dictionary\n\n" + CLEAN,
     "title and header": "sep=,\nWords,\nExported on 1 May, by me\n,\nsource,target\n" + COMMAS,
     "title above spaces": "A list of words\n\n" + CLEAN.replace("\t", " "),

@@ -3,6 +3,8 @@ import gzip
 import io
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from hubless import HublessWarning, InputError
@@ -76,6 +78,12 @@ def test_parquet_keeps_its_types(tmp_path):
     rows, fields = read_records(tmp_path / "records")
     assert rows.equals(frame)
     assert fields.select("coauthors", "year").rows() == [("x;y", "1999"), (None, None)]
+
+
+def test_parquet_with_metadata_that_is_not_text(tmp_path):
+    table = pa.table({"name": ["A"], "title": ["x"]}, metadata={b"note": b"\xff"})
+    pq.write_table(table, tmp_path / "records")
+    assert read_records(tmp_path / "records").rows.rows() == [("A", "x")]
 
 
 def test_keep_filters_a_table(tmp_path):

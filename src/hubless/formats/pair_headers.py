@@ -25,8 +25,8 @@ def header_columns(cells: list[str]) -> tuple[int, int] | None:
     targets = [column for column, meaning in enumerate(meanings) if "target" in meaning]
     if len(sources) == len(targets) == 1 and sources != targets:
         return sources[0], targets[0]
-    # pandas writes its row numbers first, under an empty heading.
-    first = int(len(cells) > 2 and not cells[0])
+    # Row numbers may come first. pandas leaves their heading empty.
+    first = int(len(cells) > 2 and cells[0].lower() in ("", "id") and bool(meanings[2]))
     if len(cells) < 2:
         return None
     left, right = meanings[first : first + 2]

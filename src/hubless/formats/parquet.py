@@ -7,22 +7,14 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hubless.errors import InputError
-from hubless.formats.streams import StrPath
+from hubless.formats.streams import StrPath, damage_explained
 
 
 @contextmanager
 def reading_parquet(path: StrPath, file: BinaryIO) -> Iterator[pq.ParquetFile]:
     """Open `file`. Damage found at any point of the block becomes an `InputError`."""
-    try:
+    with damage_explained(path, pa.ArrowException, KeyError):
         # The buffer keeps a large row group from being read all at once.
         yield pq.ParquetFile(
             file, page_checksum_verification=True, pre_buffer=False, buffer_size=2**16
         )
-    except (InputError, MemoryError):
-        raise
-    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
-        raise InputError(
-            f"{path}: is cut off or damaged ({str(error).strip()[:200]}). "
-            "Download it or write it again."
-        ) from error

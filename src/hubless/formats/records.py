@@ -80,7 +80,8 @@ def _read_parquet(path: StrPath, stream: io.BufferedReader) -> pl.DataFrame:
         table = parquet.read()
         table.validate(full=True)
         try:
-            return pl.DataFrame(table)
+            # polars would panic, aloud, at metadata that is not UTF-8.
+            return pl.DataFrame(table.replace_schema_metadata())
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise InputError(
                 f"{path}: has a column that cannot be read ({error}). Write it without that one."

@@ -49,7 +49,7 @@ def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
         file = stack.enter_context(_open_file(path))
         _check_content(path, file.peek())
         if _is_packed(path):
-            with _reading(path):
+            with damage_explained(path):
                 inner = stack.enter_context(_unpack(path, file))
             stream = _guard(path, inner, packed=os.fstat(file.fileno()).st_size)
             _check_content(path, stream.peek())
@@ -120,6 +120,20 @@ def zip_members(path: StrPath, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo
     ]
 
 
+@contextmanager
+def damage_explained(path: StrPath, *more: type[Exception]) -> Iterator[None]:
+    """Put down to the file any of `DAMAGE`, or of `more`, that the block raises."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except DAMAGE + more as error:
+        raise InputError(
+            f"{path}: is cut off, damaged or not what its ending says "
+            f"({str(error).strip()[:200]}). Download it or write it again."
+        ) from error
+
+
 def _is_packed(path: StrPath) -> bool:
     return Path(path).suffix.lower() in PACKED_ENDINGS
 
@@ -162,19 +176,6 @@ def _unpack(path: StrPath, file: BinaryIO) -> Any:
     return archive.open(members[0])
 
 
-@contextmanager
-def _reading(path: StrPath) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except DAMAGE as error:
-        raise InputError(
-            f"{path}: is cut off, damaged or not what its ending says ({error}). "
-            "Download it or pack it again."
-        ) from error
-
-
 def _guard(path: StrPath, inner: Any, packed: int | None) -> io.BufferedReader:
     return io.BufferedReader(_Guarded(path, inner, packed), HEAD_BYTES)
 
@@ -193,7 +194,7 @@ class _Guarded(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        with _reading(self._path):
+        with damage_explained(self._path):
             count = self._inner.readinto(buffer)
         self._position += count
         if self._packed is not None:

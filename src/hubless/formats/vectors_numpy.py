@@ -4,8 +4,6 @@ import math
 import os
 import tokenize
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import IO, BinaryIO, NamedTuple
 
 import numpy as np
@@ -15,7 +13,7 @@ from hubless.errors import InputError
 from hubless.formats import limits
 from hubless.formats.matrices import block_rows, first_non_finite, non_finite
 from hubless.formats.spaces import Space
-from hubless.formats.streams import DAMAGE, StrPath, zip_members
+from hubless.formats.streams import StrPath, damage_explained, zip_members
 
 # Where several arrays or columns would do, the earliest of these names wins.
 KEY_NAMES = (
@@ -35,6 +33,7 @@ KEY_NAMES = (
     "y",
 )
 MATRIX_NAMES = ("vector", "vectors", "matrix", "embedding", "embeddings", "features", "x")
+_BAD_HEADER = (SyntaxError, TypeError, tokenize.TokenError)
 
 
 class _Header(NamedTuple):
@@ -63,7 +62,7 @@ def number_rows(count: int) -> list[str]:
 
 
 def read_npy(path: StrPath, file: BinaryIO, limit: int | None) -> Space:
-    with _reading(path):
+    with damage_explained(path, *_BAD_HEADER):
         header = _read_header(path, file, os.fstat(file.fileno()).st_size)
         if not header.is_matrix:
             raise _no_matrix(path, {"its array": header})
@@ -80,7 +79,7 @@ def read_npy(path: StrPath, file: BinaryIO, limit: int | None) -> Space:
 
 def read_npz(path: StrPath, file: BinaryIO, limit: int | None) -> Space:
     """A matrix, and keys in an array as long as it. With no such array, row numbers are keys."""
-    with _reading(path), zipfile.ZipFile(file) as archive:
+    with damage_explained(path, *_BAD_HEADER), zipfile.ZipFile(file) as archive:
         members = {m.filename.removesuffix(".npy"): m for m in zip_members(path, archive)}
         if not all(member.filename.endswith(".npy") for member in members.values()):
             raise InputError(
@@ -99,18 +98,6 @@ def read_npz(path: StrPath, file: BinaryIO, limit: int | None) -> Space:
         else:
             keys = _read_keys(path, streams[key_name], headers[key_name].dtype, rows)
         return Space(keys, _read_matrix(path, streams[name], headers[name], keys))
-
-
-@contextmanager
-def _reading(path: StrPath) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (*DAMAGE, SyntaxError, TypeError, tokenize.TokenError) as error:
-        raise InputError(
-            f"{path}: is cut off or damaged ({error}). Download it or save it again."
-        ) from error
 
 
 def _read_header(path: StrPath, file: IO[bytes], size: int) -> _Header:
