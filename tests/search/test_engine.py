@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 import hubless
 from hubless.search.blocks import MappedRows
-from hubless.search.engine import Answers, search
+from hubless.search.answers import Answers
+from hubless.search.engine import search
 
 
 @st.composite

@@ -39,3 +39,9 @@ def read_space(path: str | os.PathLike[str]) -> Space:
             matrix[len(keys) : len(keys) + len(table)] = values.reshape(-1, width)
             keys += table["key"].to_pylist()
     return Space(keys, matrix)
+
+
+def read_keys(path: str | os.PathLike[str]) -> list[str]:
+    """Only the keys of what `write_space` wrote."""
+    with open_parquet(path) as parquet:
+        return parquet.read(["key"])["key"].to_pylist()

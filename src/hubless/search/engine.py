@@ -9,6 +9,7 @@ import numpy as np
 from hubless import progress
 from hubless.errors import InputError
 from hubless.search import kernels
+from hubless.search.answers import NO_ANSWERS, Answers
 from hubless.search.blocks import Rows, allowed_threads, in_parallel, spans
 from hubless.search.kernels import Heaps, LabelBlock, QueryBlock, Scratch, Tally
 
@@ -34,16 +35,6 @@ class Cost(NamedTuple):
 
 
 EUCLIDEAN = Cost()
-
-
-class Answers(NamedTuple):
-    """Right answers, as positions among the queries and the labels, sorted by query."""
-
-    queries: np.ndarray
-    labels: np.ndarray
-
-
-NO_ANSWERS = Answers(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
 class Ranking(NamedTuple):
@@ -136,7 +127,9 @@ class _Chunk:
         centre = centre.mean(axis=0, dtype=np.float64)
         radius = np.sqrt(_checked_spread(vectors, centre, "query", span.start))
         directions = np.empty(vectors.shape, np.float32)
-        block = QueryBlock(vectors, radius, np.empty(len(radius)), _frozen(cost.query_terms[:, span]))
+        block = QueryBlock(
+            vectors, radius, np.empty(len(radius)), _frozen(cost.query_terms[:, span])
+        )
         kernels.write_directions(block, centre, directions)
         return cls(block, directions, centre, labels, cost, tile)
 

@@ -66,7 +66,7 @@ class Tally(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Room for one query's bounds and for `_first_limit`. `words` views `marks`, eight at a time."""
+    """Room for the work on one query. `words` views `marks`, eight at a time."""
 
     lower: np.ndarray
     upper: np.ndarray

@@ -39,7 +39,9 @@ def soft_minimum(
             costs *= -1 / temperature
             # Denormal results would make the exponential many times slower.
             mass = np.exp(np.maximum(costs, -80, out=costs), out=costs).sum(axis=1)
-            log_total = np.logaddexp(log_total, np.log(mass) - lowest[:, 0] / np.float64(temperature))
+            log_total = np.logaddexp(
+                log_total, np.log(mass) - lowest[:, 0] / np.float64(temperature)
+            )
         return -temperature * log_total
 
     return _reduce(soften, vectors, others, np.float32)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hubless.search.answers import Answers
 from hubless.search.blocks import Rows
-from hubless.search.engine import EUCLIDEAN, Answers, Cost, Ranking, search
+from hubless.search.engine import EUCLIDEAN, Cost, Ranking, search
 from hubless.search.kernels import LINEAR
 
 

@@ -1,0 +1,22 @@
+"""Pair each example with its class, and mark the test examples if they are fixed."""
+
+import numpy as np
+
+from hubless.datasets.pairing import class_rows, equal_keys, xlsa_examples
+from hubless.formats.features import read_test_classes, read_xlsa_split
+from hubless.formats.folds import PairRows, write_pairs
+from hubless.formats.spaces import read_keys
+from hubless.pipeline.job import Job
+
+
+def main(job: Job) -> None:
+    classes, dataset = read_keys(job.inputs["target"]), job.settings["dataset"]
+    examples, labels = equal_keys(read_keys(job.inputs["source"]), classes)
+    test = None
+    if path := job.files.get("test_classes"):
+        test = np.isin(labels, class_rows(read_test_classes(path, dataset=dataset), classes, path))
+    elif path := job.files.get("splits"):
+        split = read_xlsa_split(path, dataset=dataset)
+        examples, test = xlsa_examples(split, labels, job.settings["generalised"], path)
+    pairs = PairRows(examples, labels[examples])
+    write_pairs(job.output, pairs, test, job.notes(out_of_vocabulary=0))

@@ -1,0 +1,48 @@
+"""Which row of the source space goes with which of the target space."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hubless.errors import InputError, unknown
+from hubless.formats.keys import KeyIndex
+from hubless.formats.xlsa17 import XlsaSplit
+
+
+def equal_keys(source: Sequence[str], target: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the source whose key the target has too, and the target's rows for them."""
+    rows = {key: row for row, key in reversed(list(enumerate(target)))}
+    pairs = [(row, rows[key]) for row, key in enumerate(source) if key in rows]
+    if not pairs:
+        raise InputError(
+            f"the two spaces share no key (they start with {source[0]!r} and {target[0]!r}). "
+            "Give the experiment a dictionary, as `pairs`."
+        )
+    return np.array(pairs)[:, 0], np.array(pairs)[:, 1]
+
+
+def class_rows(names: Sequence[str], classes: Sequence[str], place: str) -> np.ndarray:
+    """The row of each of `names`, read from `place`, among `classes`."""
+    index = KeyIndex(classes)
+    rows = [index.find(name) for name in names]
+    if None in rows:
+        raise InputError(f"{place}: {unknown('class', names[rows.index(None)], classes)}")
+    return np.array(rows)
+
+
+def xlsa_examples(
+    split: XlsaSplit, labels: np.ndarray, generalised: bool, place: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The examples that xlsa17's protocol uses, and which of them are for the test."""
+    examples = np.concatenate([split.train, split.test_unseen, split.test_seen])
+    if (
+        examples.max() >= len(labels)
+        or np.isin(labels[split.test_unseen], labels[split.train]).any()
+    ):
+        raise InputError(
+            f"{place}: its split does not fit the {len(labels):,} examples of the source space. "
+            "It indexes the res101.mat of the same data set: use that, whole."
+        )
+    if not generalised:
+        examples = examples[: len(examples) - len(split.test_seen)]
+    return examples, np.arange(len(examples)) >= len(split.train)

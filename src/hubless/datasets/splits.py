@@ -1,0 +1,69 @@
+"""Splitting pairs so that every test label is truly unseen."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hubless.errors import InputError
+from hubless.formats.folds import Fold, PairRows
+
+
+class Split(NamedTuple):
+    """Masks over the pairs. A pair may be in neither."""
+
+    train: np.ndarray
+    test: np.ndarray
+
+
+def hold_out(groups: np.ndarray, labels: np.ndarray, held: np.ndarray) -> Split:
+    """Test on the pairs of the `held` groups; train on those that share no label with them."""
+    test = np.isin(groups, held)
+    return Split(~np.isin(labels, labels[test]), test)
+
+
+def random_splits(
+    groups: np.ndarray, labels: np.ndarray, folds: int, test_share: float, seed: int
+) -> list[Split]:
+    """Independent draws of `test_share` of the groups. More folds leave the earlier ones alone."""
+    distinct = np.unique(groups)
+    size = max(2, round(test_share * len(distinct)))
+    draws = (np.random.default_rng([seed, fold]).permutation(distinct) for fold in range(folds))
+    return [hold_out(groups, labels, order[:size]) for order in draws]
+
+
+def disjoint_splits(
+    groups: np.ndarray, labels: np.ndarray, folds: int, seed: int, most_held: int | None = None
+) -> list[Split]:
+    """Deal the groups into folds, and hold out each in turn, or `most_held` of its groups."""
+    order = np.random.default_rng(seed).permutation(np.unique(groups))
+    return [hold_out(groups, labels, order[fold::folds][:most_held]) for fold in range(folds)]
+
+
+def make_folds(
+    pairs: PairRows,
+    fixed_test: np.ndarray | None,
+    *,
+    folds: int,
+    disjoint: bool,
+    test_share: float,
+    by_class: bool,
+    seed: int,
+) -> list[Fold]:
+    """The outer folds: by source word or by class, or the one that `fixed_test` marks."""
+    groups = pairs.target if by_class else pairs.source
+    if fixed_test is not None:
+        splits = [Split(~np.isin(pairs.source, pairs.source[fixed_test]), fixed_test)]
+    elif disjoint:
+        splits = disjoint_splits(groups, pairs.target, folds, seed)
+    else:
+        splits = random_splits(groups, pairs.target, folds, test_share, seed)
+    for train, test in splits:
+        if train.sum() < 2 or not test.any():
+            raise InputError(
+                f"a split of the {len(groups):,} pairs leaves {train.sum():,} to train on and "
+                f"{test.sum():,} to test. Give more pairs or classes, or hold out another share."
+            )
+    return [
+        Fold(*(PairRows(pairs.source[mask], pairs.target[mask]) for mask in split))
+        for split in splits
+    ]

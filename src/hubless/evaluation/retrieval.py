@@ -1,0 +1,77 @@
+"""Accuracy of a ranking, from the ranks of its right answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hubless.search.answers import Answers
+
+
+class Trial(NamedTuple):
+    """Which rows are asked, which are candidates, and the right answers as positions in those."""
+
+    queries: np.ndarray
+    candidates: np.ndarray
+    answers: Answers
+
+    @classmethod
+    def of(
+        cls, sources: np.ndarray, targets: np.ndarray, candidates: np.ndarray | None = None
+    ) -> "Trial":
+        """From test pairs. The sorted `candidates` default to the pairs' own targets."""
+        sources, targets = np.unique(np.stack([sources, targets]), axis=1)
+        queries, asked = np.unique(sources, return_inverse=True)
+        candidates = np.unique(targets) if candidates is None else candidates
+        return cls(queries, candidates, Answers(asked, np.searchsorted(candidates, targets)))
+
+
+def settled_ranks(queries: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's ranks in rising order, and each one's place among them, from 1.
+
+    A tie counts against a right answer, but right answers that tie with one another take turns.
+    """
+    ranks = ranks[np.lexsort((ranks, queries))]
+    position = np.arange(len(ranks))
+    step = queries * (ranks.max(initial=0) + 1) + ranks
+    later_ties = np.searchsorted(step, step, side="right") - 1 - position
+    return ranks - later_ties, position - np.searchsorted(queries, queries) + 1
+
+
+def average_precisions(queries: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """For each query, the mean over its right answers of the precision at that answer."""
+    ranks, places = settled_ranks(queries, ranks)
+    return np.bincount(queries, places / np.maximum(ranks, places)) / np.bincount(queries)
+
+
+def first_ranks(queries: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    ranks, places = settled_ranks(queries, ranks)
+    return ranks[places == 1]
+
+
+def class_accuracies(answers: Answers, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The labels that are right for some query, and the share of those that come out right."""
+    hits = first_ranks(answers.queries, ranks) == 1
+    labels, position = np.unique(answers.labels, return_inverse=True)
+    return labels, np.bincount(position, hits[answers.queries]) / np.bincount(position)
+
+
+def accuracy(answers: Answers, ranks: np.ndarray) -> dict[str, float]:
+    """MAP, Acc_1, Acc_10 and per-class Acc_1, in percent."""
+    first = first_ranks(answers.queries, ranks)
+    return {
+        "map": 100 * float(average_precisions(answers.queries, ranks).mean()),
+        "acc1": 100 * float((first <= 1).mean()),
+        "acc10": 100 * float((first <= 10).mean()),
+        "macro_acc1": 100 * float(class_accuracies(answers, ranks)[1].mean()),
+    }
+
+
+def generalised_accuracy(
+    answers: Answers, ranks: np.ndarray, seen_labels: np.ndarray
+) -> dict[str, float]:
+    """Per-class Acc_1 on seen and on unseen classes, and their harmonic mean (Xian et al.)."""
+    labels, shares = class_accuracies(answers, ranks)
+    is_seen = np.isin(labels, seen_labels)
+    seen, unseen = 100 * float(shares[is_seen].mean()), 100 * float(shares[~is_seen].mean())
+    harmonic = 2 * seen * unseen / (seen + unseen) if seen + unseen else 0.0
+    return {"seen": seen, "unseen": unseen, "harmonic": harmonic}

@@ -1,0 +1,77 @@
+"""Means and scatter matrices: all that a linear mapping needs to know of its pairs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hubless.search.blocks import spans
+
+ROWS_AT_ONCE = 4096
+NEGLIGIBLE = 1e-12  # of the largest eigenvalue: the square of float32's rounding, with room
+
+
+class Spectrum(NamedTuple):
+    """A scatter matrix's eigenvalues that are not zero, largest first, and their eigenvectors."""
+
+    values: np.ndarray
+    vectors: np.ndarray
+
+    @classmethod
+    def of(cls, scatter: np.ndarray) -> "Spectrum":
+        values, vectors = np.linalg.eigh(scatter)
+        kept = np.flatnonzero(values > NEGLIGIBLE * max(values[-1], 0))[::-1]
+        return cls(values[kept], vectors[:, kept])
+
+    @property
+    def mean(self) -> float:
+        """The mean of all eigenvalues, which is the unit of every penalty."""
+        return float(self.values.sum() / len(self.vectors))
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    mean: np.ndarray
+    scatter: np.ndarray
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        return Spectrum.of(self.scatter)
+
+
+class Moments(NamedTuple):
+    """With X and Y centred: XᵀX, YᵀY and `cross` XᵀY, in float64."""
+
+    x: Side
+    y: Side
+    cross: np.ndarray
+    pairs: int
+
+    @classmethod
+    def of(cls, x: np.ndarray, y: np.ndarray, *, centre: bool = True) -> "Moments":
+        x_mean, y_mean = (centre * side.mean(axis=0, dtype=np.float64) for side in (x, y))
+        xx, yy, xy = (np.zeros((a.shape[1], b.shape[1])) for a, b in ((x, x), (y, y), (x, y)))
+        for rows in spans(len(x), ROWS_AT_ONCE):
+            left, right = x[rows] - x_mean, y[rows] - y_mean
+            xx += left.T @ left
+            yy += right.T @ right
+            xy += left.T @ right
+        return cls(Side(x_mean, xx), Side(y_mean, yy), xy, len(x))
+
+    def without(self, part: "Moments") -> "Moments":
+        """The moments of the other pairs, at the price of only those that are left out."""
+        pairs = self.pairs - part.pairs
+        weight = self.pairs * part.pairs / pairs
+        x_gap, y_gap = part.x.mean - self.x.mean, part.y.mean - self.y.mean
+        x, y = (
+            Side(
+                whole.mean - gap * part.pairs / pairs,
+                whole.scatter - removed.scatter - weight * np.outer(gap, gap),
+            )
+            for whole, removed, gap in ((self.x, part.x, x_gap), (self.y, part.y, y_gap))
+        )
+        return Moments(x, y, self.cross - part.cross - weight * np.outer(x_gap, y_gap), pairs)
+
+    def swapped(self) -> "Moments":
+        return Moments(self.y, self.x, self.cross.T, self.pairs)

@@ -1,0 +1,53 @@
+"""A network of one hidden layer, from one side to the other, under squared error."""
+
+import warnings
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPRegressor
+
+from hubless.mappings.recipe import NotApplicable, untuned
+from hubless.mappings.training import Training
+from hubless.mappings.transforms import Linear, Mapping, Rectifier, Shift
+
+HIDDEN_UNITS = 512
+MOST_EPOCHS = 100
+FEWEST_PAIRS = 20
+
+
+def _regression(x: np.ndarray, y: np.ndarray, seed: int) -> Mapping:
+    if len(x) < FEWEST_PAIRS:
+        raise NotApplicable(f"it needs {FEWEST_PAIRS} pairs to know when to stop, and has {len(x)}")
+    x_shift, y_shift = (Shift(-side.mean(axis=0, dtype=np.float64)) for side in (x, y))
+    inputs, outputs = x_shift(x).astype(np.float32), y_shift(y).astype(np.float32)
+    x_scale, y_scale = inputs.std(), outputs.std()
+    network = MLPRegressor(
+        hidden_layer_sizes=(HIDDEN_UNITS,),
+        alpha=1.0,
+        early_stopping=True,
+        n_iter_no_change=3,
+        max_iter=MOST_EPOCHS,
+        random_state=seed % 2**32,
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        network.fit(inputs / x_scale, (outputs / y_scale).squeeze())
+    (first, second), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
+    queries = x_shift.then(
+        Linear(first / x_scale),
+        Shift(hidden_bias),
+        Rectifier(),
+        Linear(second * y_scale),
+        Shift(output_bias * y_scale),
+    )
+    return Mapping(queries, y_shift, {"epochs": network.n_iter_})
+
+
+@untuned
+def network_xy(training: Training) -> Mapping:
+    return _regression(training.x, training.y, training.seed)
+
+
+@untuned
+def network_yx(training: Training) -> Mapping:
+    return _regression(training.y, training.x, training.seed).swapped()

@@ -1,0 +1,36 @@
+"""What is done to each space alone, before the two are aligned."""
+
+import numpy as np
+
+from hubless.arrays import evenly_spaced, unit_length
+from hubless.mappings.moments import Spectrum
+from hubless.mappings.recipe import NotApplicable
+from hubless.mappings.transforms import Linear, Shift, Transform, Unit
+
+SAMPLE = 50_000
+VARIANCE_KEPT = 0.999
+
+
+def unit_centred(vocabulary: np.ndarray) -> Transform:
+    """Unit length, centre, unit length again."""
+    return Unit().then(Shift(-_directions(vocabulary).mean(axis=0)), Unit())
+
+
+def half_whitened(vocabulary: np.ndarray) -> Transform:
+    """Unit length, centre, the covariance to the power −¼, unit length again.
+
+    The faintest axes are dropped: they are mostly noise, and every later step pays for them.
+    """
+    directions = _directions(vocabulary)
+    mean = directions.mean(axis=0)
+    directions -= mean
+    values, axes = Spectrum.of(directions.T @ directions)
+    if not len(values):
+        raise NotApplicable("all vectors of one side point the same way")
+    kept = 1 + np.searchsorted(np.cumsum(values), VARIANCE_KEPT * values.sum())
+    whitener = axes[:, :kept] * (values[:kept] / values[0]) ** -0.25
+    return Unit().then(Shift(-mean), Linear(whitener), Unit())
+
+
+def _directions(vocabulary: np.ndarray) -> np.ndarray:
+    return unit_length(vocabulary[evenly_spaced(len(vocabulary), SAMPLE)].astype(np.float64))

@@ -1,0 +1,55 @@
+"""Orthogonal Procrustes: as in MUSE (Conneau et al., 2018), and a form robust to wrong pairs."""
+
+import numpy as np
+
+from hubless.mappings.normalisation import half_whitened, unit_centred
+from hubless.mappings.recipe import NotApplicable, untuned
+from hubless.mappings.training import Training
+from hubless.mappings.transforms import Linear, Mapping, Unit
+
+FAINTEST_AXIS = 1e-6
+AXIS_POWER = 0.25
+
+
+def rotate(
+    x: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None, power: float = 0.0
+) -> Mapping:
+    """With XᵀWY = USVᵀ, send x to xUSᵖ and y to yVSᵖ, at unit length.
+
+    Axes that the pairs leave undetermined are dropped, so few pairs or unequal dimensions do.
+    """
+    cross = (x if weights is None else x * weights[:, None]).T @ y
+    left, strengths, right = np.linalg.svd(cross.astype(np.float64), full_matrices=False)
+    kept = strengths > FAINTEST_AXIS * strengths[0]
+    if not kept.any():
+        raise NotApplicable("the directions of the two sides are uncorrelated, or do not vary")
+    scales = (strengths[kept] / strengths[0]) ** power
+    return Mapping(
+        Linear(left[:, kept] * scales).then(Unit()), Linear(right[kept].T * scales).then(Unit())
+    )
+
+
+def agreement(rotation: Mapping, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each pair's cosine under `rotation`, or 0 where it is negative."""
+    return np.einsum("ij,ij->i", rotation.queries(x), rotation.labels(y)).clip(min=0)
+
+
+def rotate_robustly(x: np.ndarray, y: np.ndarray) -> Mapping:
+    """Solve, then solve again with each pair weighted by its cosine."""
+    return rotate(x, y, agreement(rotate(x, y, power=AXIS_POWER), x, y), AXIS_POWER)
+
+
+def half_whitening(training: Training) -> Mapping:
+    return Mapping(half_whitened(training.sources), half_whitened(training.targets))
+
+
+@untuned
+def procrustes(training: Training) -> Mapping:
+    normal = Mapping(unit_centred(training.sources), unit_centred(training.targets))
+    return normal.then(rotate(normal.queries(training.x), normal.labels(training.y)))
+
+
+@untuned
+def robust_procrustes(training: Training) -> Mapping:
+    normal = training.shared(half_whitening)
+    return normal.then(rotate_robustly(normal.queries(training.x), normal.labels(training.y)))

@@ -1,0 +1,53 @@
+"""Every mapping, by name. Light to import: a mapping's module loads when it is used."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from hubless.mappings.recipe import Recipe
+
+
+class Entry(NamedTuple):
+    """`home` is "module.recipe" in this package.
+
+    `auto` tries the mapping if `in_auto`; a costly one names in `after` a cheap relative that must
+    first come near the lead.
+    """
+
+    home: str
+    title: str
+    in_auto: bool = True
+    after: str | None = None
+
+    @property
+    def module(self) -> str:
+        return f"{__package__}.{self.home.partition('.')[0]}"
+
+
+_ROBUST = "robust-procrustes"
+
+# Simplest first: of two mappings that validate alike, `auto` takes the earlier.
+MAPPINGS = {
+    "ridge-yx": Entry("ridge.ridge_yx", "Ridge Y→X"),
+    "ridge-xy": Entry("ridge.ridge_xy", "Ridge X→Y"),
+    "procrustes": Entry("procrustes.procrustes", "Procrustes"),
+    "ridge-yx-whitened": Entry("ridge.whitened_ridge_yx", "Whitened ridge Y→X"),
+    "cca": Entry("cca.cca", "CCA"),
+    "vecmap": Entry("vecmap.vecmap", "VecMap"),
+    "eszsl": Entry("eszsl.eszsl", "ESZSL"),
+    "sae": Entry("sae.sae", "SAE"),
+    _ROBUST: Entry("procrustes.robust_procrustes", "Robust Procrustes"),
+    "kernel-ridge-yx": Entry("kernel_ridge.kernel_ridge_yx", "Kernel ridge Y→X", after="ridge-yx"),
+    "kernel-ridge-xy": Entry("kernel_ridge.kernel_ridge_xy", "Kernel ridge X→Y", in_auto=False),
+    "self-learning": Entry("self_learning.self_learning", "Self-learning", after=_ROBUST),
+    "contrastive": Entry("contrastive.contrastive", "Contrastive", after=_ROBUST),
+    "kernel-ridge": Entry("ensemble.kernel_ridge", "Kernel ridge, both ways", in_auto=False),
+    "ensemble": Entry("ensemble.ensemble", "Ensemble", after=_ROBUST),
+    "network-yx": Entry("network.network_yx", "Network Y→X", in_auto=False),
+    "network-xy": Entry("network.network_xy", "Network X→Y", in_auto=False),
+}
+
+
+def recipe_of(name: str) -> "Recipe":
+    entry = MAPPINGS[name]
+    return getattr(import_module(entry.module), entry.home.partition(".")[2])

@@ -1,0 +1,89 @@
+"""All that a fit may see: the training pairs, and two vocabularies without answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import xxhash
+
+from hubless.mappings.moments import Moments
+
+EXAMPLES_THAT_MAKE_A_CLASS = 4
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Row i of `x` goes with row i of `y`. Equal rows are one query, or one label."""
+
+    x: np.ndarray
+    y: np.ndarray
+    query_ids: np.ndarray
+    label_ids: np.ndarray
+    source_vocabulary: np.ndarray | None = None
+    target_vocabulary: np.ndarray | None = None
+    seed: int = 0
+    part_of: "tuple[Training, np.ndarray] | None" = None
+    _shared: dict[Callable[..., Any], Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        x: np.ndarray,
+        y: np.ndarray,
+        source_vocabulary: np.ndarray | None = None,
+        target_vocabulary: np.ndarray | None = None,
+        seed: int = 0,
+    ) -> "Training":
+        return cls(x, y, row_ids(x), row_ids(y), source_vocabulary, target_vocabulary, seed)
+
+    def only(self, kept: np.ndarray) -> "Training":
+        """The pairs that the mask `kept` selects, with the same vocabularies."""
+        pairs = (side[kept] for side in (self.x, self.y, self.query_ids, self.label_ids))
+        x, y, query_ids, label_ids = pairs
+        vocabularies = self.source_vocabulary, self.target_vocabulary
+        return Training(x, y, query_ids, label_ids, *vocabularies, self.seed, (self, kept))
+
+    def shared(self, compute: Callable[["Training"], Result]) -> Result:
+        """`compute(self)`, done once however many mappings build on it."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        return self._shared[compute]
+
+    @cached_property
+    def moments(self) -> Moments:
+        if self.part_of is not None:
+            whole, kept = self.part_of
+            if 0.5 < kept.mean() < 1:
+                return whole.moments.without(Moments.of(whole.x[~kept], whole.y[~kept]))
+        return Moments.of(self.x, self.y)
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        """The source vocabulary or, where none was given, the distinct training queries."""
+        given = self.source_vocabulary
+        return self.x[first_rows(self.query_ids)] if given is None else given
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        given = self.target_vocabulary
+        return self.y[first_rows(self.label_ids)] if given is None else given
+
+    @property
+    def has_classes(self) -> bool:
+        """Whether many examples share few labels, as images do and words do not."""
+        queries, labels = len(np.unique(self.query_ids)), len(np.unique(self.label_ids))
+        return queries >= EXAMPLES_THAT_MAKE_A_CLASS * labels
+
+
+def row_ids(*matrices: np.ndarray) -> np.ndarray:
+    """For each row of the matrices in turn, a number that only equal rows share."""
+    seen: dict[int, int] = {}
+    digests = (xxhash.xxh3_128_intdigest(row.tobytes()) for rows in matrices for row in rows)
+    return np.array([seen.setdefault(digest, len(seen)) for digest in digests], np.int64)
+
+
+def first_rows(ids: np.ndarray) -> np.ndarray:
+    return np.unique(ids, return_index=True)[1]

@@ -1,0 +1,136 @@
+"""`auto`: a race of mappings and corrections over the inner folds.
+
+After each fold, methods clearly behind the leader drop out. Of those that end within one standard
+error of it, the simplest wins. Methods that need all queries never enter.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from hubless import progress
+from hubless.evaluation.bootstrap import standard_error
+from hubless.evaluation.retrieval import average_precisions
+from hubless.mappings.recipe import NotApplicable
+from hubless.mappings.registry import MAPPINGS, recipe_of
+from hubless.mappings.transforms import Mapping
+from hubless.matching.method import Method
+from hubless.matching.model import Model, reference_set
+from hubless.matching.tuning import grid_scores
+from hubless.matching.validation import Fold
+
+FALLBACK = Method("ridge-yx")
+CORRECTIONS = (None, "csls", "nicdm", "inverted-softmax")  # simplest first
+REFERENCE_SIZE = 5000
+NEAR_THE_LEAD = 0.75  # the share of the leader's MAP that lets a costlier relative in
+ERRORS_TO_DROP = 2.5
+
+
+class Standing(NamedTuple):
+    """`map` is over the `folds` that the method ran; `lead` is over the winner on the same."""
+
+    method: str
+    outcome: str
+    folds: int = 0
+    map: float | None = None
+    lead: float | None = None
+
+
+@dataclass
+class _Race:
+    """Every entrant's average precisions, fold by fold, for as long as it ran."""
+
+    precisions: dict[Method, list[np.ndarray]] = field(default_factory=dict)
+    groups: list[np.ndarray] = field(default_factory=list)
+    grids: dict[str, np.ndarray] = field(default_factory=dict)
+    passed_over: dict[str, str] = field(default_factory=dict)
+
+    def mean(self, method: Method) -> float:
+        return float(np.concatenate(self.precisions[method]).mean())
+
+    def within(self, methods: list[Method], errors: float) -> list[Method]:
+        """Those of `methods` that trail the best of them by no more than so many errors."""
+        scores = {method: np.concatenate(self.precisions[method]) for method in methods}
+        best, groups = scores[max(methods, key=self.mean)], np.concatenate(self.groups)
+        return [
+            method
+            for method, own in scores.items()
+            if (best - own).mean() <= errors * standard_error(best - own, groups)
+        ]
+
+    def run(self, name: str, corrections: Sequence[str | None], fold: Fold) -> list[Method]:
+        progress.report(f"auto: fold {len(self.groups)}, trying {name}")
+        try:
+            mapping = self._best_so_far(name, fold)
+        except NotApplicable as reason:
+            self.passed_over[name] = str(reason)
+            return []
+        dimensions = fold.queries.shape[1], fold.labels.shape[1]
+        methods = [Method(name, correction) for correction in corrections]
+        for method in methods:
+            reference = reference_set(fold.training.sources, method.correction, REFERENCE_SIZE)
+            model = Model(method, mapping, dimensions, reference)
+            ranks = model.rank(fold.queries, fold.labels, 0, fold.answers).ranks
+            precisions = 100 * average_precisions(fold.answers.queries, ranks)
+            self.precisions.setdefault(method, []).append(precisions)
+        return methods
+
+    def _best_so_far(self, name: str, fold: Fold) -> Mapping:
+        recipe = recipe_of(name)
+        solve = recipe.prepare(fold.training)
+        if not recipe.grid:
+            return solve()
+        self.grids[name] = self.grids.get(name, 0) + grid_scores(recipe, solve, fold)
+        return solve(**recipe.points()[int(self.grids[name].argmax())])
+
+    def open(self, fold: Fold) -> list[Method]:
+        """The first fold, in which every mapping that is worth its cost runs."""
+        running: list[Method] = []
+        for name, entry in MAPPINGS.items():
+            if not entry.in_auto:
+                continue
+            relatives = [self.mean(method) for method in running if method.mapping == entry.after]
+            lead = max(map(self.mean, running), default=0)
+            if entry.after and max(relatives, default=0) < NEAR_THE_LEAD * lead:
+                self.passed_over[name] = f"it is costly, and {entry.after} was far behind"
+            else:
+                running += self.run(name, CORRECTIONS, fold)
+        return running
+
+    def continue_with(self, running: list[Method], fold: Fold) -> list[Method]:
+        corrections: dict[str, list[str | None]] = {}
+        for name, correction in running:
+            corrections.setdefault(name, []).append(correction)
+        return [method for item in corrections.items() for method in self.run(*item, fold)]
+
+
+def choose(folds: Sequence[Fold]) -> tuple[Method, list[Standing]]:
+    """The winner, and how each entrant fared, best first."""
+    if not folds:
+        return FALLBACK, [Standing(str(FALLBACK), "chosen: too few pairs to compare methods")]
+    race, running = _Race(), list[Method]()
+    outcomes: dict[Method, str] = {}
+    for fold in folds:
+        race.groups.append(fold.groups)
+        entrants = race.continue_with(running, fold) if running else race.open(fold)
+        if not entrants:
+            race.groups.pop()
+            break
+        running = race.within(entrants, ERRORS_TO_DROP)
+        outcomes |= dict.fromkeys(entrants, "dropped")
+        if len({method.mapping for method in running}) == 1:
+            break
+
+    winner, *peers = race.within(running, 1.0)
+    outcomes |= dict.fromkeys(running, "behind") | dict.fromkeys(peers, "as good, but less simple")
+    outcomes[winner] = "chosen"
+    standings = []
+    for method, outcome in outcomes.items():
+        ran = len(race.precisions[method])
+        lead = race.mean(method) - float(np.concatenate(race.precisions[winner][:ran]).mean())
+        standings.append(Standing(str(method), outcome, ran, race.mean(method), lead))
+    standings.sort(key=lambda row: (row.outcome != "chosen", -row.folds, -(row.lead or 0)))
+    skipped = [Standing(name, f"passed over: {why}") for name, why in race.passed_over.items()]
+    return winner, standings + skipped

@@ -1,0 +1,37 @@
+"""A method's name: `mapping` or `mapping+correction`."""
+
+from typing import NamedTuple
+
+from hubless.errors import InputError, unknown
+from hubless.mappings.registry import MAPPINGS
+from hubless.search.corrections.registry import CORRECTIONS, entry_of
+
+AUTO = "auto"
+
+
+class Method(NamedTuple):
+    mapping: str
+    correction: str | None = None
+
+    @classmethod
+    def parse(cls, name: str) -> "Method":
+        mapping, plus, correction = str(name).partition("+")
+        if mapping != AUTO and mapping not in MAPPINGS:
+            raise InputError(f"method {name!r}: {unknown('mapping', mapping, [AUTO, *MAPPINGS])}")
+        if plus and correction not in CORRECTIONS:
+            raise InputError(f"method {name!r}: {unknown('correction', correction, CORRECTIONS)}")
+        return cls(mapping, correction or None)
+
+    def __str__(self) -> str:
+        return "+".join(filter(None, self))
+
+    @property
+    def needs_all_queries(self) -> bool:
+        return entry_of(self.correction).needs_all_queries
+
+    @property
+    def title(self) -> str:
+        """The name in tables and figures, with its mark if it needs all queries."""
+        mapping = AUTO if self.mapping == AUTO else MAPPINGS[self.mapping].title
+        correction = f" + {entry_of(self.correction).title}" if self.correction else ""
+        return mapping + correction + (" (needs all queries)" if self.needs_all_queries else "")

@@ -1,0 +1,100 @@
+"""A fitted method, and ranking with it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hubless.arrays import as_float, evenly_spaced, unit_length
+from hubless.mappings.transforms import Mapping, Transform
+from hubless.matching.method import Method
+from hubless.matching.term_cache import TermCache
+from hubless.search.answers import NO_ANSWERS, Answers
+from hubless.search.blocks import MappedRows, Rows, gather
+from hubless.search.corrections.base import Correction, Scored
+from hubless.search.corrections.registry import entry_of, make_correction
+
+REFERENCE_SIZE = 20_000
+MOST_VALUES_HELD = 2**27  # beyond this, labels are mapped block by block for each pass
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """
+    method     what was fitted; never `auto`, but what that chose
+    reference  the source vectors that stand for all queries in a correction
+    notes      how it was tuned and chosen, as plain JSON values
+    """
+
+    method: Method
+    mapping: Mapping
+    dimensions: tuple[int, int]
+    reference: np.ndarray
+    correction_settings: dict[str, float] = field(default_factory=dict)
+    notes: dict[str, Any] = field(default_factory=dict)
+
+    def corrected(
+        self, correction: str | None, settings: dict[str, float], reference: np.ndarray
+    ) -> "Model":
+        """The same mapping under another correction."""
+        method = self.method._replace(correction=correction)
+        return replace(self, method=method, correction_settings=settings, reference=reference)
+
+    @cached_property
+    def correction(self) -> Correction:
+        return make_correction(self.method.correction, self.correction_settings)
+
+    def map_queries(self, vectors: np.ndarray) -> np.ndarray:
+        # In float32, the BLAS would round a query by how many others share its block.
+        precise = MappedRows(vectors, lambda block: block.astype(np.float64))
+        return gather(self._mapped(precise, self.mapping.queries))
+
+    def map_labels(self, vectors: np.ndarray) -> MappedRows:
+        return self._mapped(vectors, self.mapping.labels)
+
+    def label_terms(self, labels: Rows) -> np.ndarray:
+        """The correction's terms for mapped labels, as the reference set sees them."""
+        reference = gather(self._mapped(self.reference, self.mapping.queries))
+        return self.correction.label_terms(reference, labels)
+
+    def rank(
+        self,
+        queries: np.ndarray,
+        labels: np.ndarray,
+        k: int,
+        answers: Answers = NO_ANSWERS,
+        cache: TermCache | None = None,
+    ) -> Scored:
+        """Rank `labels` for each query. With a `cache`, the labels' terms are computed once."""
+        if not (len(queries) and len(labels)):
+            empty = np.empty((len(queries), min(k, len(labels))))
+            return Scored(empty.astype(np.int64), empty, NO_ANSWERS.labels)
+        asked = self.map_queries(queries)
+        mapped: Rows = self.map_labels(labels)
+        one_pass = self.method.correction is None and not len(answers.labels)
+        if not one_pass and len(labels) * asked.shape[1] <= MOST_VALUES_HELD:
+            mapped = gather(mapped)
+
+        if self.method.needs_all_queries:
+            terms = self.correction.label_terms(asked, mapped)
+        elif cache is None or self.method.correction is None:
+            terms = self.label_terms(mapped)
+        else:
+            terms = cache.terms(labels, lambda: self.label_terms(mapped))
+        return self.correction.rank(asked, mapped, terms, k, answers)
+
+    def _mapped(self, vectors: Rows, transform: Transform) -> MappedRows:
+        finish = unit_length if self.correction.on_unit_vectors else as_float
+        return MappedRows(
+            vectors, lambda block: finish(transform(block)).astype(np.float32, copy=False)
+        )
+
+
+def reference_set(
+    sources: np.ndarray, correction: str | None, size: int = REFERENCE_SIZE
+) -> np.ndarray:
+    """If `correction` takes one: vectors from all over the source, which may well be sorted."""
+    if correction is None or entry_of(correction).needs_all_queries:
+        return np.empty((0, sources.shape[1]), np.float32)
+    return np.array(sources[evenly_spaced(len(sources), size)])

@@ -1,0 +1,47 @@
+"""The paper's protocol on one fold: fit on its training pairs, rank its test queries."""
+
+import numpy as np
+
+from hubless.evaluation.retrieval import Trial
+from hubless.formats.folds import FoldScores, PairRows
+from hubless.matching.model import Model, reference_set
+from hubless.matching.term_cache import TermCache
+
+TOP = 10
+
+
+def score_pairs(
+    model: Model,
+    source: np.ndarray,
+    target: np.ndarray,
+    test: PairRows,
+    candidates: str,
+    cache: TermCache | None = None,
+) -> FoldScores:
+    """Rank the test pairs' sources against their targets ("test") or every target ("all")."""
+    everything = candidates == "all"
+    trial = Trial.of(*test, np.arange(len(target)) if everything else None)
+    labels = target if everything else target[trial.candidates]
+    scored = model.rank(source[trial.queries], labels, TOP, trial.answers, cache)
+    right = PairRows(trial.queries[trial.answers.queries], trial.candidates[trial.answers.labels])
+    top = trial.candidates[scored.labels]
+    return FoldScores(trial.queries, top, right, scored.ranks, len(labels))
+
+
+def under_correction(
+    model: Model,
+    correction: str | None,
+    settings: dict[str, float],
+    source: np.ndarray,
+    test: PairRows,
+) -> Model:
+    """A fold's model with `correction` or, if that is None, with any that `auto` chose.
+
+    The paper's NICDM takes a label's neighbours among the test queries, without their answers.
+    Every other correction, and NICDM as `auto`'s choice, takes them from the whole source space.
+    """
+    if correction == "nicdm":
+        return model.corrected(correction, settings, source[np.unique(test.source)])
+    if correction is None:
+        correction, settings = model.method.correction, model.correction_settings
+    return model.corrected(correction, settings, reference_set(source, correction))

@@ -1,0 +1,69 @@
+"""Folds inside the training pairs, grouped like the outer ones: by word, or by class."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hubless.arrays import evenly_spaced
+from hubless.datasets.splits import Split, disjoint_splits
+from hubless.evaluation.retrieval import Trial, average_precisions
+from hubless.mappings.recipe import NotApplicable
+from hubless.mappings.training import Training, first_rows
+from hubless.mappings.transforms import Mapping
+from hubless.search.answers import Answers
+from hubless.search.engine import search
+
+FOLDS = 4
+MOST_HELD_GROUPS = 1000
+MOST_HELD_EXAMPLES = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Pairs to fit on, and unseen queries and labels. `groups` names each query's word or class."""
+
+    training: Training
+    queries: np.ndarray
+    labels: np.ndarray
+    answers: Answers
+    groups: np.ndarray
+
+    def precisions(self, mapping: Mapping) -> np.ndarray:
+        """Each query's average precision by plain distance, in percent."""
+        queries, labels = mapping.queries(self.queries), mapping.labels(self.labels)
+        ranks = search(queries, labels, 0, answers=self.answers).ranks
+        return 100 * average_precisions(self.answers.queries, ranks)
+
+
+def require_variation(training: Training) -> None:
+    for side, ids in (("source", training.query_ids), ("target", training.label_ids)):
+        if len(np.unique(ids)) < 2:
+            raise NotApplicable(f"it needs pairs with at least two different {side} vectors")
+
+
+def inner_folds(training: Training) -> Iterator[Fold]:
+    """As many folds as the pairs allow, which may be none."""
+    groups = training.label_ids if training.has_classes else training.query_ids
+    count = min(FOLDS, len(np.unique(groups)) // 2)
+    for split in disjoint_splits(
+        groups, training.label_ids, count, training.seed, MOST_HELD_GROUPS
+    ):
+        parts = (ids[mask] for ids in (training.query_ids, training.label_ids) for mask in split)
+        if all(len(np.unique(part)) >= 2 for part in parts):
+            yield _fold(training, split, groups)
+
+
+def _fold(training: Training, split: Split, groups: np.ndarray) -> Fold:
+    held = np.flatnonzero(split.test)
+    if training.has_classes:
+        held = held[evenly_spaced(len(held), MOST_HELD_EXAMPLES)]
+    query_ids, label_ids = training.query_ids[held], training.label_ids[held]
+    queries, labels = held[first_rows(query_ids)], held[first_rows(label_ids)]
+    return Fold(
+        training.only(split.train),
+        training.x[queries],
+        training.y[labels],
+        Trial.of(query_ids, label_ids).answers,
+        groups[queries],
+    )

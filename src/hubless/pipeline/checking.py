@@ -1,0 +1,33 @@
+"""From Snakemake's merged dictionary to a typed config, or to one message."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from hubless.errors import InputError, unknown
+from hubless.pipeline.config import Config, Settings
+
+TASKS = ("synthetic", "pairs", "classes", "names")
+
+
+def check_config(given: Mapping[str, Any]) -> Settings:
+    try:
+        return Config.model_validate(dict(given))
+    except ValidationError as errors:
+        error = errors.errors()[0]
+    place = [str(part) for part in error["loc"]]
+    if place[:1] == ["experiments"] and len(place) > 2 and place[2] in TASKS:
+        del place[2]  # pydantic names the branch of the union
+    if error["type"] == "value_error":
+        cause = str(error["ctx"]["error"])
+    elif error["type"] == "union_tag_invalid":
+        cause = unknown("task", error["ctx"]["tag"], TASKS)
+    elif error["type"] == "union_tag_not_found":
+        cause = f"needs a `task`: one of {', '.join(TASKS)}."
+    elif error["type"] == "missing":
+        cause = "is needed. Add it."
+    else:
+        cause = f"{error['msg']}, not {repr(error['input'])[:80]}. See docs/config.md."
+    where = f" at {'.'.join(place)}" if place else ""
+    raise InputError(f"config{where}: {cause}")

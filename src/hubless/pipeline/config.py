@@ -1,0 +1,311 @@
+"""Every key of the config, with its type and meaning. The schema is generated from this."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    create_model,
+    model_validator,
+)
+
+from hubless.errors import unknown
+from hubless.matching.method import Method
+from hubless.names.registry import METHODS as NAMES_METHODS
+from hubless.search.corrections.registry import CORRECTIONS
+
+LONGEST_NAME_BYTES = 64
+
+
+def _short(name: str) -> str:
+    if not 0 < len(name.encode()) <= LONGEST_NAME_BYTES:
+        raise ValueError(f"a name must have 1 to {LONGEST_NAME_BYTES} bytes, to fit in a path.")
+    return name
+
+
+def _names_method(name: str) -> str:
+    if name not in NAMES_METHODS:
+        raise ValueError(unknown("method for names", name, NAMES_METHODS))
+    return name
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+Name = Annotated[str, AfterValidator(_short)]
+MethodName = Annotated[str, AfterValidator(lambda name: str(Method.parse(name)))]
+NamesMethodName = Annotated[str, AfterValidator(_names_method)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+# A path or a URL; of a list, the first that is already in place, or else the last.
+Source = Annotated[
+    list[Annotated[str, Field(min_length=1)]],
+    Field(min_length=1),
+    BeforeValidator(_listed, json_schema_input_type=str | list[str]),
+]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        """Name the nearest key for an unknown one. `key: null` unsets a key that was inherited."""
+        if not isinstance(given, dict):
+            return given
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given:
+            if key not in keys:
+                raise ValueError(unknown("key", str(key), keys))
+        return {key: value for key, value in given.items() if value is not None}
+
+
+class Word2Vec(Section):
+    """How a corpus becomes word vectors, by CBOW."""
+
+    dimensions: PositiveInt = 500
+    """The length of a vector."""
+    window: PositiveInt = 10
+    """The words on each side that make a context."""
+    min_count: PositiveInt = 5
+    """Rarer words get no vector."""
+    epochs: PositiveInt = 5
+    """Passes over the corpus."""
+    learning_rate: PositiveFloat = 0.05
+    """At the start. This is the original tool's; gensim's own default is half of it."""
+    threads: PositiveInt = 1
+    """More than one is faster, but the vectors then differ from run to run."""
+
+
+class Downloads(Section):
+    """How URLs are fetched."""
+
+    attempts: PositiveInt = 5
+    """Give up after so many tries in a row that get no further."""
+    timeout: PositiveFloat = 60.0
+    """Seconds of silence that count as a failed try."""
+    sha256: dict[str, Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]] = {}
+    """The checksum that a URL's file must have, by URL."""
+
+
+SPACE_KINDS = ("corpus", "vectors", "features", "attributes", "model", "builtin")
+
+
+class Space(Section):
+    """Keys and their vectors. Exactly one of the first six keys says where they come from."""
+
+    corpus: Source | None = None
+    """Tokenised text, Polyglot's text or a Wikipedia dump, to train word2vec on."""
+    vectors: Source | None = None
+    """A file of vectors with distinct keys."""
+    features: Source | None = None
+    """Examples keyed by their class: a vector file, or the layout of AwA, AwA2 or xlsa17."""
+    attributes: Source | None = None
+    """Attribute vectors of classes, from xlsa17 or AwA's base archive."""
+    model: str | None = None
+    """A Hugging Face model's name or folder, for its token embeddings."""
+    builtin: Literal["wikipedia-sample", "digit-images", "seven-segment-codes"] | None = None
+    """Data that comes with the install. The first is a corpus."""
+    limit: PositiveInt | None = None
+    """Keep only the first so many rows; of a corpus, the most frequent words."""
+    project: PositiveInt | None = None
+    """Reduce to so many dimensions by Gaussian random projection."""
+    unit_length: bool = False
+    """Scale each vector, and each class's vector made from them, to length 1."""
+    language: str | None = None
+    """A Wikipedia dump's language, if not the one that it states. `ja` is segmented."""
+    passages: Literal["all", "even", "odd"] = "all"
+    """Which lines or paragraphs of a corpus to train on."""
+    word2vec: Word2Vec = Word2Vec()
+    """Keys that replace the top-level `word2vec` ones for this space."""
+    dataset: str | None = None
+    """The folder to read inside xlsa17.zip, such as `AWA2`."""
+    classes: Source | None = None
+    """AwA2's base archive or classes.txt, which names the classes of its features."""
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        given = [kind for kind in SPACE_KINDS if getattr(self, kind)]
+        if len(given) != 1:
+            raise ValueError(
+                f"a space needs exactly one of {', '.join(SPACE_KINDS)}, but has "
+                f"{' and '.join(given) or 'none'}. To unset an inherited key, set it to null."
+            )
+        return self
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in SPACE_KINDS if getattr(self, kind))
+
+
+class Experiment(Section):
+    """Keys of every experiment."""
+
+    note: str = ""
+    """A sentence on the data, shown with its table."""
+    published: str | None = None
+    """The paper's name for the same data. Its figures are shown unless a later source stood in."""
+
+
+class Matching(Experiment):
+    """Keys of every task but `names`."""
+
+    methods: Annotated[list[MethodName], Field(min_length=1)] | None = None
+    """Methods that replace the top-level list."""
+    extra_methods: list[MethodName] = []
+    """Methods added to that list."""
+    test_share: Share | None = None
+    """Replaces the top-level `test_share`."""
+    candidates: Literal["test", "all"] = "test"
+    """Rank against the test targets, as the paper does, or the whole target space, as MUSE does."""
+
+
+class Synthetic(Matching):
+    """Two random linear views of the same hidden vectors. The defaults are the paper's."""
+
+    task: Literal["synthetic"]
+    size: Annotated[int, Field(ge=10)] = 10_000
+    """The number of pairs."""
+    latent: PositiveInt = 3000
+    """The dimensions of the hidden vectors."""
+    dimensions: PositiveInt = 300
+    """The dimensions of each view."""
+
+
+class Pairs(Matching):
+    """Items of one space matched with those of another, as words with their translations."""
+
+    task: Literal["pairs"]
+    source: Name
+    """The space of the queries."""
+    target: Name
+    """The space of the labels."""
+    pairs: Source | None = None
+    """The dictionary. Without one, equal keys make the pairs."""
+    test_pairs: Source | None = None
+    """A fixed test dictionary, which gives one fold."""
+    swap: bool = False
+    """The dictionary has the target in its first column."""
+    languages: tuple[str, str] | None = None
+    """The source's and the target's codes, for a dictionary whose rows name their languages."""
+
+
+class Classes(Matching):
+    """Examples matched with the vectors of their classes' names, some classes unseen."""
+
+    task: Literal["classes"]
+    source: Name
+    """The space of the examples, keyed by class."""
+    target: Name
+    """The space that holds the classes' names, or their words."""
+    test_classes: Source | None = None
+    """A file of the unseen classes, which gives one fold. Without one, they are drawn at random."""
+    splits: Source | None = None
+    """xlsa17's zip or att_splits.mat, for its fixed split of the examples."""
+    generalised: bool = False
+    """With `splits`: test on seen classes too, against all classes."""
+
+    @model_validator(mode="after")
+    def _one_split(self) -> Self:
+        if self.splits and self.test_classes:
+            raise ValueError("`splits` and `test_classes` both fix the split. Keep one.")
+        if self.generalised and not self.splits:
+            raise ValueError("`generalised` needs `splits`, which names the seen test examples.")
+        return self
+
+
+class Names(Experiment):
+    """Records clustered by author, within each name."""
+
+    task: Literal["names"]
+    methods: Annotated[list[NamesMethodName], Field(min_length=1)] = list(NAMES_METHODS)
+    """The ways to cluster. The top-level list does not apply."""
+    records: Source | None = None
+    """A file of records with `author_id`, to score against. Without one, records are generated."""
+    dtd: Source | None = None
+    """DBLP's DTD, to be fetched beside the records."""
+    abbreviate: bool = False
+    """Take the full name as the truth, and show the methods only `J. Smith`."""
+    names: PositiveInt | list[str] | None = None
+    """So many names, drawn for each fold, or these. Without it, all."""
+    records_per_name: PositiveInt | None = None
+    """Draw at most so many records of a name for each fold. If nothing is drawn, there is one."""
+
+
+AnyExperiment = Annotated[Synthetic | Pairs | Classes | Names, Field(discriminator="task")]
+
+
+class Settings(Section):
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    """Seeds every random choice."""
+    folds: PositiveInt = 4
+    """How many splits, or draws of records, are averaged."""
+    test_share: Share = 0.2
+    """The share of source words, or of classes, that a random split holds out."""
+    disjoint_folds: bool = False
+    """Deal the words or classes into folds that share none, in place of random splits."""
+    data_dir: str = "resources"
+    """Relative paths start here, and URLs are downloaded here."""
+    run: Annotated[list[Name], Field(min_length=1), BeforeValidator(_listed)]
+    """The experiments to run."""
+    methods: Annotated[list[MethodName], Field(min_length=1), BeforeValidator(_listed)]
+    """Each a `mapping` or a `mapping+correction`."""
+    theory: bool = True
+    """Check the paper's lemma and theorems by simulation."""
+    threads: PositiveInt = 1
+    """Of each job that fits or scores. Above 1, the last digits may depend on `--cores`."""
+    word2vec: Word2Vec = Word2Vec()
+    """How a corpus becomes word vectors."""
+    downloads: Downloads = Downloads()
+    """How URLs are fetched."""
+    spaces: dict[Name, Space] = {}
+    """The spaces, by name. Each is built once, and only if an experiment in `run` uses it."""
+    experiments: dict[Name, AnyExperiment] = {}
+    """The experiments, by name. Each has a `task`: synthetic, pairs, classes or names."""
+
+    @model_validator(mode="after")
+    def _names_resolve(self) -> Self:
+        if self.disjoint_folds and self.folds < 2:
+            raise ValueError("`disjoint_folds` needs `folds` of 2 or more.")
+        for name in self.run:
+            if name not in self.experiments:
+                raise ValueError(f"run: {unknown('experiment', name, self.experiments)}")
+            experiment = self.experiments[name]
+            if isinstance(experiment, Pairs | Classes):
+                for space in {experiment.source, experiment.target} - set(self.spaces):
+                    raise ValueError(f"experiments.{name}: {unknown('space', space, self.spaces)}")
+        return self
+
+    def methods_of(self, experiment: Matching | Names) -> list[str]:
+        extra = experiment.extra_methods if isinstance(experiment, Matching) else []
+        return list(dict.fromkeys([*(experiment.methods or self.methods), *extra]))
+
+    def correction_settings(self, correction: str | None) -> dict[str, float]:
+        section = getattr(self, (correction or "").replace("-", "_"), None)
+        return section.model_dump() if section else {}
+
+
+def _correction_sections() -> dict[str, Any]:
+    """A section for each correction that has settings, so that a new one needs no line here."""
+    sections = {}
+    for name, entry in CORRECTIONS.items():
+        keys: dict[str, Any] = {
+            key: (PositiveInt if isinstance(default, int) else PositiveFloat, default)
+            for key, default in entry.settings.items()
+        }
+        if keys:
+            model = create_model(name, __base__=Section, **keys)
+            about = Field(model(), description=f"The settings of `+{name}`.")
+            sections[name.replace("-", "_")] = model, about
+    return sections
+
+
+Config = create_model("Config", __base__=Settings, **_correction_sections())

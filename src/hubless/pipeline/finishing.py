@@ -1,0 +1,13 @@
+"""The last step of every script that builds a space."""
+
+from hubless.arrays import unit_length
+from hubless.formats.spaces import Space, write_space
+from hubless.pipeline.job import Job
+
+
+def finish_space(job: Job, space: Space) -> None:
+    """Apply the job's `limit` and `unit_length`, and write its output."""
+    keys, matrix = (part[: job.settings.get("limit")] for part in space)
+    if job.settings.get("unit_length"):
+        matrix = unit_length(matrix)
+    write_space(job.output, Space(keys, matrix), job.notes())

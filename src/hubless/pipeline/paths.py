@@ -1,0 +1,33 @@
+"""Where each node of the workflow writes. Rules and the plan share these patterns."""
+
+from urllib.parse import quote
+
+DOWNLOAD = "results/downloads/{download}.txt"
+TOKENS = "results/tokens/{space}.txt"
+SPACE = "results/spaces/{space}.parquet"
+PROJECTED_SPACE = "results/spaces/projected/{space}.parquet"
+
+_EXPERIMENT = "results/experiments/{experiment}"
+GENERATED = _EXPERIMENT + "/generated/{side}.parquet"
+CLASS_LABELS = _EXPERIMENT + "/labels.parquet"
+PAIRS = _EXPERIMENT + "/pairs.parquet"
+SPLITS = _EXPERIMENT + "/splits.parquet"
+FIT = _EXPERIMENT + "/fit/{mapping}.parquet"
+SCORES = _EXPERIMENT + "/score/{method}.parquet"
+MEASURES = _EXPERIMENT + "/measures.parquet"
+
+RECORDS = _EXPERIMENT + "/records.parquet"
+CLUSTERS = _EXPERIMENT + "/clusters/{method}.parquet"
+NAME_MEASURES = _EXPERIMENT + "/names.parquet"
+NAME_CURVES = _EXPERIMENT + "/curves.parquet"
+
+METRICS = "results/metrics.parquet"
+LOGS = "results/logs"
+
+
+def fill(pattern: str, **names: str) -> str:
+    """`pattern` with each name as one harmless part of a path, whatever characters it has."""
+    parts = {key: quote(name, safe="+") for key, name in names.items()}
+    return pattern.format(
+        **{key: "%2E" + part[1:] if part[0] == "." else part for key, part in parts.items()}
+    )
