@@ -1,0 +1,78 @@
+"""Real Snakemake runs in a folder of a test's own.
+
+run = snakemake(tmp_path, {"run": ["digits"]}, METRICS)
+assert run.ok, run.output
+figures = read_metrics(tmp_path)
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+ROOT = Path(__file__).parents[1]
+METRICS = "results/metrics.parquet"
+# A job's line in Snakemake's log, such as "    output: results/metrics.parquet".
+OUTPUT_LINE = re.compile(r"^\s+output: (results/[^,\s]+)", re.MULTILINE)
+
+
+@dataclass
+class Run:
+    status: int
+    output: str  # stdout and stderr together
+
+    @property
+    def ok(self):
+        return self.status == 0
+
+    @property
+    def jobs(self):
+        """The first output of each job that ran or, with `-n`, would run; without `results/`."""
+        return {path.removeprefix("results/") for path in OUTPUT_LINE.findall(self.output)}
+
+    @property
+    def errors(self):
+        return [line for line in self.output.splitlines() if line.startswith("error: ")]
+
+
+def start(folder, config, *arguments, cores=1, env=None, root=ROOT, configfiles=(), **options):
+    """Start Snakemake in `folder`, as the leader of a process group.
+
+    `config` is laid over the `configfiles`, and they over the defaults. `arguments` are targets,
+    then flags. `root` is the checkout, and `options` go to `subprocess.Popen`.
+    """
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, "test-config.yaml").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
+    command = [sys.executable, "-m", "snakemake", *arguments, "-s", Path(root, "Snakefile")]
+    command += ["--configfile", *configfiles, "test-config.yaml"]
+    command += ["--cores", cores] if cores else []
+    return subprocess.Popen(
+        list(map(str, command)),
+        cwd=folder,
+        env=os.environ | (env or {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        start_new_session=True,
+        **options,
+    )
+
+
+def finish(process):
+    output, _ = process.communicate()
+    return Run(process.returncode, output)
+
+
+def snakemake(folder, config, *arguments, **options):
+    """`start` a run, and wait for its end."""
+    return finish(start(folder, config, *arguments, **options))
+
+
+def read_metrics(folder):
+    return pl.read_parquet(Path(folder, METRICS).read_bytes())
