@@ -1,4 +1,4 @@
-"""Collections made from the Han and Kim sets, to tune and to check the default of `disambiguate`."""
+"""Collections made from the Han and Kim sets, to tune and check the default method."""
 
 from pathlib import Path
 
@@ -20,7 +20,7 @@ def collections(folder: Path, seed: int) -> dict[str, list[pl.DataFrame]]:
     )
     rng = np.random.default_rng(seed)
     han, kim = (fields[rng.permutation(fields.height)] for fields in (han, kim))
-    small = sample_names(han, 7, 80, rng).partition_by("name")
+    small = sample_names(han, 7, 80, rng)
     return {
         "Han": [han],
         "Kim": [kim],
@@ -33,10 +33,9 @@ def collections(folder: Path, seed: int) -> dict[str, list[pl.DataFrame]]:
         "Kim, 7 authors in 60 records": [sample_names(kim, 7, 60, rng)],
         "Kim, a row for every author": [_every_author(kim)],
         "Han, files of 8 names x 100": [han[draw_records(han, 8, 100, seed + k)] for k in range(4)],
-        "Han, files of 5 names x 80": [
-            pl.concat(small[start :: len(small) // 5]) for start in range(len(small) // 5)
-        ],
-        "Han, files of one name x 80": small,
+        "Han, files of 5 names x 80": _files(small, 5),
+        "Han, files of 3 names x 10": _files(sample_names(han, 3, 10, rng), 3),
+        "Han, files of one name x 80": _files(small, 1),
         "Han and Kim, files of one name": han.partition_by("name") + kim.partition_by("name"),
     }
 
@@ -54,6 +53,12 @@ def sample_names(
             suffix = "".join(chr(ord("a") + digit) for digit in divmod(k, 26))
             names.append(drawn.with_columns(name=pl.lit(f"{name}x{suffix}")))
     return pl.concat(names)
+
+
+def _files(fields: pl.DataFrame, names_per_file: int) -> list[pl.DataFrame]:
+    names = fields.partition_by("name")
+    count = len(names) // names_per_file
+    return [pl.concat(names[start::count]) for start in range(count)]
 
 
 def _every_author(fields: pl.DataFrame) -> pl.DataFrame:

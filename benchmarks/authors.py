@@ -1,6 +1,6 @@
 """The default of `disambiguate` against the TF-IDF baseline: mean pairwise F over names.
 
-python -m benchmarks.authors FOLDER    # holding han.tsv and kim.tsv
+python -m benchmarks.authors FOLDER [default] [slides]    # FOLDER holds han.tsv and kim.tsv
 """
 
 import sys
@@ -12,8 +12,9 @@ import polars as pl
 
 from benchmarks.author_sets import collections, scored_names
 from hubless.errors import HublessWarning
-from hubless.names.protocol import cluster_records, score_clusters
-from hubless.names.registry import DEFAULT_METHOD
+from hubless.formats.records import read_records
+from hubless.names.protocol import cluster_records, draw_records, score_clusters
+from hubless.names.registry import DEFAULT_METHOD, METHODS
 
 
 def name_scores(fields: pl.DataFrame, method: str) -> pl.DataFrame:
@@ -21,8 +22,20 @@ def name_scores(fields: pl.DataFrame, method: str) -> pl.DataFrame:
     return scores.filter(metric="f").join(scored_names(fields), on="name")
 
 
-def main(folder: Path) -> None:
-    warnings.simplefilter("ignore", HublessWarning)
+def slides(folder: Path) -> None:
+    """Every method under the slides' protocol."""
+    han = read_records(folder / "han.tsv").fields
+    draws = [han[draw_records(han, 8, 100, seed)] for seed in range(10)]
+    print("| method | maximum F | F without labels |\n|---|---|---|")
+    for method in METHODS:
+        scores = pl.concat(
+            score_clusters(fields, cluster_records(fields, method))[0] for fields in draws
+        )
+        means = dict(scores.group_by("metric").agg(pl.col("value").mean()).rows())
+        print(f"| `{method}` | {means['max_f']:.3f} | {means['f']:.3f} |", flush=True)
+
+
+def default(folder: Path) -> None:
     print("Each cell is the baseline, then the default.\n")
     print("| collection | names | tuning names | held-out names | all | CPU seconds |")
     print("|---|---|---|---|---|---|")
@@ -41,4 +54,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    warnings.simplefilter("ignore", HublessWarning)
+    for part in sys.argv[2:] or ("default", "slides"):
+        {"default": default, "slides": slides}[part](Path(sys.argv[1]))

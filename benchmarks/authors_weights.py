@@ -18,12 +18,14 @@ from hubless.names.profiles import WEIGHTS
 from hubless.names.weighting import membership
 
 SEED = 100
+LIGHT_PAIR = 0.002
 # Han and Kim have no given names and few long careers, so these two weights are set by reasoning.
-FITTED = [measure for measure in WEIGHTS if measure not in ("given name", "decades apart")]
+NOT_FITTED = ("given name", "decades apart")
+FITTED = [measure for measure in WEIGHTS if measure not in NOT_FITTED]
 
 
 def examples(fields: pl.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Pairs of fragments: measures, the share of true record pairs, and their weight in a name's F."""
+    """Pairs of fragments: measures, share of true record pairs, and weight in the name's F."""
     collection = Collection(fields)
     evidence = Evidence(collection, SEED)
     everything, pairs = slice(0, len(evidence.names)), BlockPairs(evidence.names)
@@ -38,8 +40,11 @@ def examples(fields: pl.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     true_pairs = ((membership(evidence.names) @ counts) ** 2).sum(axis=1)
     tuned = np.isin(list(collection.blocks), scored_names(fields).filter("tuned")["name"])
     weights = record_pairs * (tuned / true_pairs.clip(1))[evidence.names[pairs.i]]
-    used = weights > 0
-    return X[used], pairs.products(counts)[used] / record_pairs[used], weights[used]
+    # Most pairs weigh next to nothing, so a sample of them stands in for all.
+    chance = np.minimum(1, weights / LIGHT_PAIR)
+    used = np.random.default_rng(SEED).random(len(chance)) < chance
+    truth = pairs.products(counts)[used] / record_pairs[used]
+    return X[used], truth, weights[used] / chance[used]
 
 
 def main(folder: Path) -> None:

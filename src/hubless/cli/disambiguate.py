@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from hubless.cli.arguments import AsJson, check_output
 from hubless.cli.console import working
 from hubless.errors import InputError, unknown, warn
 from hubless.names.registry import DEFAULT_METHOD, METHODS
@@ -24,7 +25,7 @@ def disambiguate(
     ],
     method: Annotated[str, typer.Option(help=f"One of {', '.join(LABEL_FREE)}.")] = DEFAULT_METHOD,
     seed: Annotated[int, typer.Option(min=0, help="Seed of the random choices.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Tell apart the authors who share a name.
 
@@ -49,6 +50,7 @@ def disambiguate(
 
     with working():
         check_ending(output)
+        check_output(output, records)
         rows, fields = read_records(records)
         try:
             clusters = cluster_records(fields, method, seed)

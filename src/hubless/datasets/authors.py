@@ -30,7 +30,7 @@ def generate_records(
     common, strangers = coin(400, 2), people(2000)
     jargon = [coin(200, 3) for _ in range(_SUBJECTS)]
     venues = [np.char.upper(coin(15, 2)) for _ in range(_SUBJECTS)]
-    records = []
+    records: list[dict[str, str | None]] = []
     for number in range(names):
         letters = "".join(chr(ord("a") + int(digit)) for digit in str(number))
         name = f"{rng.choice(_SYLLABLES)[0].upper()}. Namesake{letters}"

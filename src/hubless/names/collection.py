@@ -1,8 +1,9 @@
 """Records as the methods see them: blocks of one abbreviated name, and their words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -52,19 +53,17 @@ class Collection:
     @cached_property
     def words(self) -> sparse.csr_array:
         """The slides' features: which words a record has, in any field."""
-        return self._with_text(
+        bylines = (
             [word for person in people for word in (*person.given, person.surname) if len(word) > 1]
             for people in self.coauthors
-        ).sign()
+        )
+        return count_matrix(map(chain, bylines, self.titles, self.venues)).sign()
 
     @cached_property
     def terms(self) -> sparse.csr_array:
-        """Counts of title and venue words, and of each co-author's name taken whole."""
-        return self._with_text(self.coauthors)
-
-    def _with_text(self, coauthors: Iterable[list]) -> sparse.csr_array:
-        texts = zip(coauthors, self.titles, self.venues, strict=True)
-        return count_matrix(people + title + venue for people, title, venue in texts)
+        """For TF-IDF: counts of whole co-author names, and of all title and venue words."""
+        titles, venues = (_words(self.fields[field], ()) for field in ("title", "venue"))
+        return count_matrix(map(chain, self.coauthors, titles, venues))
 
 
 def rows_by_name(people: list[Person]) -> dict[str, np.ndarray]:
@@ -99,9 +98,9 @@ def _others(byline: str, author: Person) -> list[Person]:
     return [person for person in people if person.surname and person.block != own]
 
 
-def _words(texts: pl.Series) -> list[list[str]]:
+def _words(texts: pl.Series, left_out: Container[str] = STOP_WORDS) -> list[list[str]]:
     words = {
-        text: [word for word in _WORD.findall(fold(text or "")) if word not in STOP_WORDS]
+        text: [word for word in _WORD.findall(fold(text or "")) if word not in left_out]
         for text in set(texts)
     }
     return [words[text] for text in texts]

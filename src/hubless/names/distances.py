@@ -1,20 +1,20 @@
 """The slides' three distances and the baselines, each followed by linkage within a name."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from hubless.errors import InputError, warn
 from hubless.names.collection import Collection
 from hubless.names.kernels import Rows, squared_distances
-from hubless.names.trees import Trees, cut_tree
+from hubless.names.trees import Tree, Trees, cut_tree, link
 from hubless.names.weighting import frequencies, scale_columns, tfidf
 from hubless.names.xing import diagonal_weights
 
 BATCH_RECORDS = 1000
 SAMPLED_OTHERS = 500
-STRANGER_PERCENTILE = 30
+MERGES_KEPT = 0.75
 COSINE_CUT = 0.97
 
 
@@ -24,33 +24,34 @@ def learned(collection: Collection, seed: int) -> Trees:
 
     if len(collection.blocks) == 1:
         warn("one name gives no cannot-link pairs, so the learned distance is the Euclidean one.")
-        return euclidean(collection, seed)
-
-    def embed(rows: np.ndarray, names: np.ndarray) -> Rows:
+        yield from euclidean(collection, seed)
+        return
+    for names, rows, groups in _batches(collection.blocks, np.random.default_rng(seed)):
         words = collection.words[rows]
-        words = words[:, np.union1d(words.indices, [0])]
         with warnings.catch_warnings():
             # A paper by two of the names is two such rows, and nothing is wrong with it.
             warnings.filterwarnings("ignore", ".*identical rows")
-            return CannotLinkMetric().fit_transform(words, names)
-
-    return _link_names(collection, seed, embed)
+            points = CannotLinkMetric().fit_transform(
+                words[:, np.union1d(words.indices, 0)], groups
+            )
+        for group, name in enumerate(names):
+            own = groups == group
+            yield name, _single_linkage(points[own], collection.signatures[rows[own]])
 
 
 def euclidean(collection: Collection, seed: int) -> Trees:
-    return _link_names(collection, seed, lambda rows, _: collection.words[rows])
+    return _link_names(collection, collection.words)
 
 
 def idf(collection: Collection, seed: int) -> Trees:
     """Euclidean distance with the slides' weights, (N / (log DF + 1))²."""
     words = collection.words
     weighted = scale_columns(words, words.shape[0] / (np.log(frequencies(words).clip(1)) + 1))
-    return _link_names(collection, seed, lambda rows, _: weighted[rows])
+    return _link_names(collection, weighted)
 
 
 def tfidf_single(collection: Collection, seed: int) -> Trees:
-    vectors = tfidf(collection.terms)
-    return _link_names(collection, seed, lambda rows, _: vectors[rows])
+    return _link_names(collection, tfidf(collection.terms))
 
 
 def tfidf_average(collection: Collection, seed: int) -> Trees:
@@ -70,26 +71,21 @@ def xing(collection: Collection, seed: int) -> Trees:
     words, rng = collection.words, np.random.default_rng(seed)
     weights = diagonal_weights(words[known], authors.drop_nulls().to_numpy(), rng)
     weighted = scale_columns(words, np.sqrt(weights))
-    return _link_names(collection, seed, lambda rows, _: weighted[rows])
+    return _link_names(collection, weighted)
 
 
-def _link_names(
-    collection: Collection, seed: int, embed: Callable[[np.ndarray, np.ndarray], Rows]
-) -> Trees:
-    """Single linkage, cut at a distance at which records of other names begin to turn up."""
-    for names, rows, groups in _batches(collection.blocks, np.random.default_rng(seed)):
-        points = embed(rows, groups)
-        for group, name in enumerate(names):
-            own = groups == group
-            distances = np.sqrt(squared_distances(points[own], points))
-            # Rounding must not break the ties of equal distances, which a cut cannot part.
-            distances = distances.astype(np.float32).astype(float)
-            np.fill_diagonal(within := distances[:, own], distances.max())
-            # With no other name, a record's nearest namesake is the only yardstick.
-            yardstick = within if own.all() else distances[:, ~own]
-            percentile = 100 - STRANGER_PERCENTILE if own.all() else STRANGER_PERCENTILE
-            cut = np.percentile(yardstick.min(axis=1), percentile)
-            yield name, cut_tree(within, "single", cut, collection.signatures[rows[own]])
+def _link_names(collection: Collection, points: Rows) -> Trees:
+    for name, rows in collection.blocks.items():
+        yield name, _single_linkage(points[rows], collection.signatures[rows])
+
+
+def _single_linkage(points: Rows, signatures: np.ndarray) -> Tree:
+    """These distances have no scale of their own, so the cut keeps a fixed share of the merges."""
+    # Rounding must not break the ties of equal distances, which a cut cannot part.
+    distances = np.sqrt(squared_distances(points, points)).astype(np.float32).astype(float)
+    heights = link(distances, "single")[1][1:]
+    cut = np.quantile(heights, MERGES_KEPT) if len(heights) else 0
+    return cut_tree(distances, "single", cut, signatures)
 
 
 def _batches(

@@ -93,13 +93,18 @@ class Evidence:
     def measure(self, fragments: slice, pairs: BlockPairs) -> Iterator[tuple[str, np.ndarray]]:
         """Each measure for the `pairs` of a run of whole names, one at a time to save memory."""
         sizes, coauthors = self._sizes[fragments], self._coauthors[fragments]
+        names = self.names[fragments]
+        records, rivals = np.log(self._records[names])[pairs.i], np.bincount(names)[names]
         yield "constant", np.ones(len(pairs.i))
-        yield "name size", np.log(self._records[self.names[fragments]])[pairs.i]
+        yield "records", records
+        yield "fragments", np.log(rivals)[pairs.i]
         yield "smallness", pairs.both(sizes**-0.5)
 
         topic = pairs.products(self._profiles[fragments])
         yield "topic", topic
-        yield "typical of the name", pairs.both(pairs.row_means(topic))
+        yield "topic x records", topic * records
+        yield "typical of the name", pairs.both(pairs.row_sums(topic, 1 / rivals))
+        yield "close company", pairs.both(np.log1p(pairs.row_sums(topic.clip(0) ** 2, sizes**0.5)))
         yield "hubness", pairs.both(self._hubness(fragments))
         yield "words", pairs.products(self._words[fragments])
         yield "phrases", np.sqrt(pairs.products(self._phrases[fragments]))
@@ -116,7 +121,7 @@ class Evidence:
         yield "given name", self._given_name_surprise(fragments, pairs)
 
     def _hubness(self, fragments: slice) -> np.ndarray:
-        """Mean similarity to the nearest 2% of strangers: authors who are not namesakes or co-authors.
+        """Mean similarity to the nearest 2% of the authors who are not namesakes or co-authors.
 
         In a crowded topic, being close says less. This is the hubness correction, with the
         cannot-link pairs as its reference.

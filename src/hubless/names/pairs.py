@@ -32,11 +32,11 @@ class BlockPairs:
         """values[i] + values[j] for each pair."""
         return values[self.i] + values[self.j]
 
-    def row_means(self, values: np.ndarray) -> np.ndarray:
-        """For each row, the sum of its pairs' `values` over the size of its block."""
+    def row_sums(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """For each row, Σ value · the other row's weight, over its pairs."""
         n = len(self._starts)
-        sums = np.bincount(self.i, values, n) + np.bincount(self.j, values, n)
-        return sums / np.bincount(self._starts)[self._starts]
+        sums = np.bincount(self.i, values * weights[self.j], n)
+        return sums + np.bincount(self.j, values * weights[self.i], n)
 
 
 @numba.njit(cache=True)

@@ -20,6 +20,8 @@ from scipy import sparse
 from hubless.names.kernels import Kernel, Rows
 
 BLOCK_ENTRIES = 1 << 20
+FIRST_PAIRS = 2500
+ROUGH_ROUNDS = 5
 STEPS_PER_PAIR = 200
 # Two rows count as one point where ‖δ‖² is within rounding of their squared norms.
 SAME_POINT = 1e-13
@@ -59,7 +61,7 @@ def solve(
         rows, ends = np.unique(pairs, return_inverse=True)
         first, second = ends.reshape(-1, 2).T.astype(np.uint32, order="C")
         # Precision is wasted while the set is still far from complete.
-        rough = len(survey.violators) > len(pairs) // 4
+        rough = rounds <= ROUGH_ROUNDS and len(survey.violators) > len(pairs) // 4
         goal = max(tol, 0.03) if rough else tol / 2
         norm, worst = _descend(kernel(X[rows], X[rows]), first, second, alpha, C, goal)
         pairs, alpha = pairs[alpha > 0], alpha[alpha > 0]
@@ -114,8 +116,8 @@ def _descend(
         if worst <= tol or steps > STEPS_PER_PAIR * max(size, 1000):
             return (alpha * (1 - gradient)).sum(), worst
         # A step costs a pass over the set, so it goes only to the pairs that are far off.
-        for pair in np.flatnonzero(violation > worst / 2):
-            if abs(gradient[pair]) > worst / 2:
+        for pair in range(size):
+            if violation[pair] > worst / 2 and abs(gradient[pair]) > worst / 2:
                 i, j = first[pair], second[pair]
                 curvature = (gram[i, i] + gram[j, j] - 2 * gram[i, j]) ** 2
                 moved = min(max(alpha[pair] + gradient[pair] / curvature, 0.0), C)
@@ -151,7 +153,10 @@ def _survey(
         state = cannot_link(start, stop).astype(np.int8)
         state[held[:, 0], held[:, 1] - start] = 2
         _scan(plain, norms, learned, learned_norms, state, start, tol, partners, gains, totals)
-    found = np.column_stack([np.nonzero(partners >= 0)[0], partners[partners >= 0]])
+    # The set starts small, as its kernel matrix is square in the rows that it touches.
+    room = min(max(FIRST_PAIRS, 4 * len(pairs)), np.count_nonzero(gains))
+    worst = np.argsort(-gains, axis=None)[:room]
+    found = np.column_stack([np.unravel_index(worst, gains.shape)[0], partners.ravel()[worst]])
     return _Survey(np.unique(np.sort(found), axis=0), totals[0], totals[1], int(totals[2]))
 
 

@@ -13,6 +13,7 @@ from sklearn.utils.extmath import randomized_svd
 from hubless.names.weighting import damped, frequencies, membership, rarity, unit_rows
 
 MAX_DIMENSIONS = 200
+FEW_AUTHORS = 30
 
 
 class Topics:
@@ -23,14 +24,16 @@ class Topics:
     ) -> None:
         self.documents = sparse.vstack([membership(part) for part in partitions], format="csr")
         counts = self.documents @ tokens
-        # A token of one author says nothing about which others belong together.
-        self._columns = np.flatnonzero(frequencies(counts) > len(partitions))
+        authors = counts.shape[0] / len(partitions)
+        # A token of one author says nothing about which others belong together. In a small file
+        # few others are left, though, and a chance word in common would make a whole profile.
+        least = len(partitions) if authors > FEW_AUTHORS else 0
+        self._columns = np.flatnonzero(frequencies(counts) > least)
         counts = counts[:, self._columns]
         self._weights = rarity(counts)
         trust = np.log1p(self.documents.sum(axis=1)) ** 0.7
         matrix = sparse.diags_array(trust, format="csr") @ damped(counts, self._weights)
 
-        authors = counts.shape[0] / len(partitions)
         dimensions = min(int(2 * np.sqrt(authors)), MAX_DIMENSIONS, *counts.shape)
         self._axes = np.zeros((len(self._columns), 1))
         if dimensions:

@@ -1,0 +1,87 @@
+"""The cannot-link solver against libsvm, and how clustering scales. All records are generated.
+
+python -m benchmarks.cannot_link [solver] [scaling]
+"""
+
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.spatial.distance import pdist
+from sklearn.svm import OneClassSVM
+from threadpoolctl import threadpool_limits
+
+from hubless.datasets.authors import generate_records
+from hubless.names.collection import Collection
+from hubless.names.metric import CannotLinkMetric
+from hubless.names.protocol import cluster_records
+from hubless.names.registry import DEFAULT_METHOD
+
+
+def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    start = time.process_time()
+    return work(*arguments), time.process_time() - start
+
+
+def libsvm_distances(gram: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The hard margin as a one-class SVM on the pairs, whose kernel is ⟨δ, δ′⟩²."""
+    i, j = np.nonzero(np.triu(groups[:, None] != groups))
+    along = gram[i] - gram[j]
+    kernel = (along[:, i] - along[:, j]) ** 2
+    # With ν = 1 / m the multipliers sum to 1, so their upper bound of 1 never binds.
+    svm = OneClassSVM(kernel="precomputed", nu=1 / len(i), tol=1e-3).fit(kernel)
+    alpha = svm.dual_coef_[0] / svm.offset_[0]
+    return pdist(along[svm.support_].T * np.sqrt(alpha))
+
+
+def solver() -> None:
+    for names, records in ((4, 40), (8, 100)):
+        fields = generate_records(0, names, records)
+        words, groups = Collection(fields).words, fields["name"].to_numpy()
+        CannotLinkMetric().fit(words[:20], groups[:20])  # compile
+        metric, ours = timed(CannotLinkMetric(np.inf).fit, words, groups)
+        pairs = names * (names - 1) // 2 * records**2
+        print(
+            f"{pairs:,} pairs: {ours:.3f} s, {len(metric.pairs_):,} with α > 0, "
+            f"duality gap {metric.duality_gap_:.1e}"
+        )
+        if pairs < 20_000:  # libsvm's kernel matrix takes 8 bytes for each pair of pairs
+            gram = (words @ words.T).toarray()
+            theirs, peer = timed(libsvm_distances, gram, groups)
+            error = np.abs(pdist(metric.transform(words)) / theirs - 1).max()
+            print(f"  libsvm: {peer:.2f} s ({peer / ours:.0f}x); distances within {error:.2%}")
+
+
+def cluster_alone(fields: pl.DataFrame, method: str) -> tuple[float, float]:
+    """CPU seconds and peak GB, for a fresh process."""
+    with threadpool_limits(1):
+        cluster_records(generate_records(0, 2, 20), method)  # compile
+        _, seconds = timed(cluster_records, fields, method)
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def scaling() -> None:
+    large, tiny = generate_records(0, 50, 2000, 100), generate_records(0, 25_000, 4, 2)
+    quarter = large.filter(pl.col("name").rank("dense") <= 12)
+    for fields, methods in (
+        (quarter, (DEFAULT_METHOD, "learned")),
+        (large, (DEFAULT_METHOD, "learned")),
+        (tiny, (DEFAULT_METHOD,)),
+    ):
+        for method in methods:
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                seconds, peak = process.submit(cluster_alone, fields, method).result()
+            size = f"{fields.height:,} records in {fields['name'].n_unique():,} names"
+            print(f"{size}, {method}: {seconds:.0f} s, {peak:.2f} GB", flush=True)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("solver", "scaling"):
+        with threadpool_limits(1):
+            {"solver": solver, "scaling": scaling}[part]()

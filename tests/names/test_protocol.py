@@ -1,0 +1,222 @@
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hubless import HublessWarning, InputError
+from hubless.datasets.authors import generate_records
+from hubless.formats.records import read_records
+from hubless.names import distances, profiles
+from hubless.names.collection import MAX_RECORDS_PER_NAME
+from hubless.names.protocol import abbreviate_names, cluster_records, draw_records, score_clusters
+from hubless.names.registry import DEFAULT_METHOD, METHODS
+
+LABEL_FREE = [name for name, method in METHODS.items() if not method.uses_labels]
+COLUMNS = ("name", "coauthors", "title", "venue", "year", "author_id", "record_id")
+
+
+@pytest.fixture(scope="module")
+def generated():
+    return generate_records(seed=1, names=4, records_per_name=40, authors_per_name=5)
+
+
+def frame(*records):
+    rows = [record + (None,) * (len(COLUMNS) - len(record)) for record in records]
+    return pl.DataFrame(rows, dict.fromkeys(COLUMNS, pl.String), orient="row")
+
+
+def labels(fields, method=DEFAULT_METHOD):
+    return cluster_records(fields, method).sort("row")["cluster"].to_list()
+
+
+def mean_score(fields, method, metric):
+    scores, _ = score_clusters(fields, cluster_records(fields, method))
+    return scores.filter(metric=metric)["value"].mean()
+
+
+def test_the_registry_imports_nothing_heavy():
+    code = "import sys, hubless.names.registry; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_generated_records_follow_the_seed(generated):
+    assert generated.equals(generate_records(1, 4, 40, 5))
+    assert not generated.equals(generate_records(2, 4, 40, 5))
+    assert generated["name"].value_counts()["count"].to_list() == [40] * 4
+
+
+def test_draws(generated):
+    first, second = (draw_records(generated, 2, 10, seed) for seed in (0, 1))
+    assert generated[first]["name"].value_counts()["count"].to_list() == [10, 10]
+    assert first.tolist() == draw_records(generated, 2, 10, 0).tolist() != second.tolist()
+    assert draw_records(generated, None, None, 0).tolist() == list(range(160))
+    with pytest.raises(InputError, match="5 names are asked for"):
+        draw_records(generated, 5, 10, 0)
+
+
+def test_the_slides_set_up_for_full_names():
+    fields = frame(("Jo Smith 0001",), ("Al Jones",), ("Smith, Jane",), ("Jo Smith 0002",))
+    assert draw_records(fields, 1, 3, 0).tolist() == [0, 2, 3]
+    drawn = abbreviate_names(fields[draw_records(fields, ["J. Smith"], None, 0)])
+    assert drawn["name"].to_list() == ["J. Smith"] * 3
+    assert drawn["author_id"].n_unique() == 3
+    with pytest.raises(InputError, match=r"no record has the name B\. Jones"):
+        draw_records(fields, ["Bo Jones"], None, 0)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_gives_clusters_that_are_a_cut_of_its_curves(generated, method):
+    clusters = cluster_records(generated, method)
+    assert clusters.group_by("cluster").agg(pl.col("name").n_unique())["name"].max() == 1
+    scores, curves = score_clusters(generated, clusters)
+    table = scores.pivot("metric", index="name")
+    assert (table["max_f"] >= table["f"]).all()
+    assert table.join(curves, on=["name", "precision", "recall"])["name"].n_unique() == 4
+
+
+@pytest.mark.parametrize("method", LABEL_FREE)
+def test_labels_and_dblp_numbers_and_the_name_among_coauthors_change_nothing(generated, method):
+    number = pl.col("author_id").rank("dense").cast(pl.String).str.zfill(4)
+    changed = generated.with_columns(
+        name=pl.concat_str("name", number, separator=" "),
+        coauthors=pl.concat_str("name", "coauthors", separator="; ", ignore_nulls=True),
+        author_id=pl.lit("someone"),
+    )
+    assert labels(changed, method) == labels(generated, method)
+
+
+@pytest.mark.parametrize("method", LABEL_FREE)
+def test_an_initial_never_ties_john_to_jane(method):
+    paper = ("Ada Quill;Ravi Tembo", "Query optimisation for column stores", "Databases")
+    names = ["J. Smith", "John Smith", "Jane Smith", "Smith, John"]
+    other = ("M. Garcia", "Omar Finch", "Vowel harmony", "Phonology")
+    initial, john, jane, john_again, _ = labels(frame(*((n, *paper) for n in names), other), method)
+    assert john == john_again != jane
+    assert initial in (john, jane)
+
+
+WORDS = st.none() | st.lists(st.sampled_from(["aa", "bb", "cc", "the", "?"])).map(" ".join)
+NAMES = ["John Smith", "Jane Smith", "J. Smith", "Al Jones", "", None]
+
+
+@pytest.mark.filterwarnings("ignore::hubless.HublessWarning")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("method", LABEL_FREE)
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.sampled_from(NAMES), WORDS, WORDS, WORDS), max_size=8))
+def test_any_small_file_keeps_its_rows_and_its_people_apart(method, records):
+    clusters = cluster_records(frame(*records), method).sort("row")
+    assert clusters["row"].to_list() == list(range(len(records)))
+    for rows in clusters.group_by("cluster").agg("row")["row"]:
+        names = {records[row][0] for row in rows}
+        assert len(rows) == 1 or any(
+            names <= one for one in ({NAMES[0], NAMES[2]}, {NAMES[1], NAMES[2]}, {NAMES[3]})
+        )
+
+
+def test_records_without_text_or_name_are_alone_and_counted():
+    paper = ("Ada Quill", "Column stores")
+    fields = frame(
+        ("J. Smith",),
+        ("J. Smith", *paper),
+        ("J. Smith", "John Smith", " "),
+        (None, *paper),
+        ("J. Smith", *paper),
+        (" ", *paper),
+    )
+    with pytest.warns(HublessWarning) as caught:
+        assert labels(fields) == [1, 2, 3, 4, 2, 5]
+    assert [str(warning.message)[:30] for warning in caught] == [
+        "2 of 6 records have no name; e",
+        "2 of 6 records have no co-auth",
+    ]
+
+
+def test_a_file_of_one_name(generated):
+    one = generated.filter(name=generated["name"][0])
+    assert mean_score(one, DEFAULT_METHOD, "f") > 0.7
+    with pytest.warns(HublessWarning, match="no cannot-link pairs"):
+        assert labels(one, "learned") == labels(one, "euclidean")
+
+
+@pytest.mark.parametrize("records", [1, 2, 5, 20])
+def test_a_small_name_is_not_joined_on_words_that_everyone_uses(records):
+    subjects = [("Al Bo", "Coral reefs", "Ecology"), ("Cy Do", "Steel bridges", "Engineering")]
+    papers = [
+        ("J. Smith", coauthor, f"Study of {title}", f"Journal of {venue}")
+        for coauthor, title, venue in subjects
+    ]
+    assert labels(frame(*papers * records)) == [1, 2] * records
+
+
+def test_a_gap_longer_than_a_career_parts_two_records(generated):
+    def together(year):
+        early = ("J. Smith", None, "Tides of the North Sea", "Nature", "1931")
+        late = ("J. Smith", None, "Tides of the Irish Sea", "Nature", year)
+        return len(set(labels(pl.concat([frame(early, late), generated.select(COLUMNS)]))[:2])) == 1
+
+    assert together("1935")
+    assert together("in press")
+    assert not together("2021-05-01")
+
+
+def test_a_rare_given_name_draws_unlike_records_together(generated):
+    smiths = generated.select(COLUMNS).with_columns(name=pl.lit("John Smith"), year=None)
+
+    def together(name):
+        papers = frame((name, "Al Bo", "Coral reefs"), (name, "Cy Do", "Marine heat"))
+        return len(set(labels(pl.concat([papers, smiths.cast(pl.String)]))[:2])) == 1
+
+    assert together("Jezebel Smith")
+    assert not together("John Smith")
+
+
+def test_batches_do_not_change_the_default(generated, monkeypatch):
+    whole = labels(generated)
+    monkeypatch.setattr(profiles, "BATCH_PAIRS", 10)
+    assert labels(generated) == whole
+
+
+def test_the_learned_metric_needs_only_a_sample_of_the_other_names(generated, monkeypatch):
+    monkeypatch.setattr(distances, "BATCH_RECORDS", 50)
+    monkeypatch.setattr(distances, "SAMPLED_OTHERS", 40)
+    learned, plain = (mean_score(generated, method, "max_f") for method in ("learned", "euclidean"))
+    assert learned > plain + 0.1
+
+
+def test_only_labelled_records_are_scored():
+    fields = frame(
+        *(("J. Smith", None, "Tides", None, None, author) for author in ("a", "a", "b", None)),
+        ("A. Jones", None, "Reefs", None, None, "c"),
+    )
+    scores, _ = score_clusters(fields, cluster_records(fields))
+    assert dict(scores.select("metric", "value").rows()) == pytest.approx(
+        {"precision": 1 / 3, "recall": 1, "f": 0.5, "max_f": 0.5}
+    )
+
+
+def test_too_many_records_of_one_name():
+    with pytest.raises(InputError, match=r"J\. Smith has 5,001 records, and the limit is 5,000"):
+        cluster_records(frame(*[("John Smith", None, "Tides")] * (MAX_RECORDS_PER_NAME + 1)))
+
+
+@pytest.mark.filterwarnings("ignore::hubless.HublessWarning")
+class TestOnHan:
+    @pytest.fixture
+    def han(self, shared_data):
+        return read_records(shared_data / "authors" / "han.tsv").fields
+
+    def test_the_slides_result(self, han):
+        draws = [han[draw_records(han, 8, 100, seed)] for seed in range(4)]
+        learned, *plain = (
+            np.mean([mean_score(fields, method, "max_f") for fields in draws])
+            for method in ("learned", "idf", "euclidean")
+        )
+        assert learned >= max(plain) + 0.19
+
+    def test_the_default(self, han):
+        assert mean_score(han, DEFAULT_METHOD, "f") >= 0.68
