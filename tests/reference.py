@@ -31,7 +31,9 @@ def corrected_scores(name, queries, labels, reference, k=10, beta=30):
         return log_ndtr(-from_query) + log_ndtr(-(d - seen.mean(1)) / seen.std(1))
     cosine, seen_cosine = unit(queries) @ unit(labels).T, unit(labels) @ unit(reference).T
     if name == "csls":
-        return 2 * cosine + smallest(-cosine, k).mean(1)[:, None] + smallest(-seen_cosine, k).mean(1)
+        return (
+            2 * cosine + smallest(-cosine, k).mean(1)[:, None] + smallest(-seen_cosine, k).mean(1)
+        )
     assert name == "inverted-softmax"
     return beta * cosine - logsumexp(beta * seen_cosine, axis=1)
 

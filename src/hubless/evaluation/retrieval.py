@@ -22,7 +22,8 @@ class Trial(NamedTuple):
         sources, targets = np.unique(np.stack([sources, targets]), axis=1)
         queries, asked = np.unique(sources, return_inverse=True)
         candidates = np.unique(targets) if candidates is None else candidates
-        return cls(queries, candidates, Answers(asked, np.searchsorted(candidates, targets)))
+        right = np.asarray(np.searchsorted(candidates, targets))
+        return cls(queries, candidates, Answers(asked, right))
 
 
 def settled_ranks(queries: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,8 @@
 """`auto`: a race of mappings and corrections over the inner folds.
 
-After each fold, methods clearly behind the leader drop out. Of those that end within one standard
-error of it, the simplest wins. Methods that need all queries never enter.
+The favourite is the simplest method within one standard error of the leader. After each fold, those
+clearly behind the leader drop out, and so do costlier ones that can gain little on the favourite.
+Methods that need all queries never enter.
 """
 
 from collections.abc import Sequence
@@ -26,6 +27,7 @@ CORRECTIONS = (None, "csls", "nicdm", "inverted-softmax")  # simplest first
 REFERENCE_SIZE = 5000
 NEAR_THE_LEAD = 0.75  # the share of the leader's MAP that lets a costlier relative in
 ERRORS_TO_DROP = 2.5
+GAIN_WORTH_A_FOLD = 0.5  # MAP
 
 
 class Standing(NamedTuple):
@@ -50,14 +52,23 @@ class _Race:
     def mean(self, method: Method) -> float:
         return float(np.concatenate(self.precisions[method]).mean())
 
+    def may_lead(self, method: Method, other: Method, errors: float) -> float:
+        """The lead of `method` over `other`, with so many standard errors to its credit."""
+        lead = np.concatenate(self.precisions[method]) - np.concatenate(self.precisions[other])
+        return float(lead.mean()) + errors * standard_error(lead, np.concatenate(self.groups))
+
     def within(self, methods: list[Method], errors: float) -> list[Method]:
-        """Those of `methods` that trail the best of them by no more than so many errors."""
-        scores = {method: np.concatenate(self.precisions[method]) for method in methods}
-        best, groups = scores[max(methods, key=self.mean)], np.concatenate(self.groups)
-        return [
+        leader = max(methods, key=self.mean)
+        return [method for method in methods if self.may_lead(method, leader, errors) >= 0]
+
+    def survivors(self, methods: list[Method]) -> list[Method]:
+        running = self.within(methods, ERRORS_TO_DROP)
+        favourite = self.within(running, 1.0)[0]
+        simpler = running[: running.index(favourite) + 1]
+        return simpler + [
             method
-            for method, own in scores.items()
-            if (best - own).mean() <= errors * standard_error(best - own, groups)
+            for method in running[len(simpler) :]
+            if self.may_lead(method, favourite, 2.0) > GAIN_WORTH_A_FOLD
         ]
 
     def run(self, name: str, corrections: Sequence[str | None], fold: Fold) -> list[Method]:
@@ -118,7 +129,7 @@ def choose(folds: Sequence[Fold]) -> tuple[Method, list[Standing]]:
         if not entrants:
             race.groups.pop()
             break
-        running = race.within(entrants, ERRORS_TO_DROP)
+        running = race.survivors(entrants)
         outcomes |= dict.fromkeys(entrants, "dropped")
         if len({method.mapping for method in running}) == 1:
             break

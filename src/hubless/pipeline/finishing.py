@@ -7,7 +7,8 @@ from hubless.pipeline.job import Job
 
 def finish_space(job: Job, space: Space) -> None:
     """Apply the job's `limit` and `unit_length`, and write its output."""
-    keys, matrix = (part[: job.settings.get("limit")] for part in space)
+    limit = job.settings.get("limit")
+    keys, matrix = space.keys[:limit], space.matrix[:limit]
     if job.settings.get("unit_length"):
         matrix = unit_length(matrix)
     write_space(job.output, Space(keys, matrix), job.notes())

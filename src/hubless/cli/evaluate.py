@@ -1,0 +1,82 @@
+"""`hubless evaluate`: measure a model on pairs that it was not fitted to."""
+
+import json
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from hubless.cli.arguments import (
+    AsJson,
+    Limit,
+    ModelPath,
+    PairsPath,
+    Source,
+    Swap,
+    Target,
+    check_inputs,
+)
+from hubless.cli.console import working
+
+
+class Candidates(StrEnum):
+    ALL = "all"
+    TEST = "test"
+
+
+def evaluate(
+    model_path: ModelPath,
+    source: Source,
+    target: Target,
+    pairs: PairsPath,
+    candidates: Annotated[
+        Candidates,
+        typer.Option(help="Rank all of TARGET, as `match` does, or only those in PAIRS."),
+    ] = Candidates.ALL,
+    limit: Limit = None,
+    swap: Swap = False,
+    as_json: AsJson = False,
+) -> None:
+    """Measure accuracy and hubness on PAIRS that the model was not fitted to.
+
+    \b
+    Example:
+      hubless evaluate de-en.parquet de.vec en.vec test.tsv
+    """
+    check_inputs(pairs)
+    from hubless.cli.loading import load, term_cache
+    from hubless.evaluation.measures import measure
+    from hubless.formats.folds import PairRows
+    from hubless.formats.pairs import read_pairs
+    from hubless.matching.protocol import score_pairs
+
+    with working():
+        model, sources, targets = load(model_path, source, target, limit)
+        known = read_pairs(pairs, sources.keys, targets.keys, swap=swap)
+        test, cache = PairRows(known.source, known.target), term_cache(model_path)
+        scores = score_pairs(model, sources.matrix, targets.matrix, test, candidates, cache)
+    figures = {
+        **measure(scores),
+        "coverage": 100 * len(scores.queries) / known.total_queries,
+        "queries": len(scores.queries),
+        "queries_in_file": known.total_queries,
+        "pairs": len(known.source),
+        "pairs_in_file": known.total,
+        "candidates": scores.candidates,
+        "method": str(model.method),
+        "needs_all_queries": model.method.needs_all_queries,
+    }
+    print(json.dumps(figures) if as_json else _as_text(figures))
+
+
+def _as_text(figures: dict[str, Any]) -> str:
+    mark = " (needs all queries at once)" if figures["needs_all_queries"] else ""
+    return (
+        "{method}{mark}, ranking {candidates:,} candidates\n"
+        "coverage  {coverage:5.1f}%  {queries:,} of {queries_in_file:,} queries, "
+        "{pairs:,} of {pairs_in_file:,} pairs\n"
+        "MAP       {map:5.1f}%\n"
+        "Acc@1     {acc1:5.1f}%\n"
+        "Acc@10    {acc10:5.1f}%\n"
+        "hubness   N1 skewness {n1:.2f}, N10 skewness {n10:.2f}"
+    ).format(mark=mark, **figures)

@@ -1,0 +1,80 @@
+"""`hubless export`: both spaces, mapped, for other tools to search."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hubless.cli.arguments import Limit, ModelPath, Source, Target, check_output
+from hubless.cli.console import working
+from hubless.errors import InputError
+from hubless.progress import report
+
+FILES = ("source.vec", "source.parquet", "target.vec", "target.parquet")
+
+
+def export(
+    model_path: ModelPath,
+    source: Source,
+    target: Target,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write into.")
+    ],
+    limit: Limit = None,
+    uncorrected: Annotated[
+        bool, typer.Option("--uncorrected", help="Leave out the model's hubness correction.")
+    ] = False,
+) -> None:
+    """Write both spaces, mapped, for gensim, faiss or a vector database.
+
+    Searching `target` with a vector of `source`, by cosine, inner product or Euclidean distance,
+    gives the model's ranking. Each side comes as word2vec text and as Parquet.
+
+    \b
+    Example:
+      hubless export de-en.parquet de.vec en.vec -o mapped
+    """
+    for name in FILES:
+        check_output(output / name, model_path, source, target)
+    from filelock import FileLock
+
+    from hubless.cli.loading import load
+    from hubless.formats.atomic import atomic_output
+    from hubless.formats.spaces import Space, write_space
+    from hubless.formats.word2vec_writing import write_word2vec_text
+    from hubless.matching.embedding import embed, require_foldable
+    from hubless.matching.storage import load_model
+
+    if not uncorrected:
+        fitted = load_model(model_path)
+        try:
+            require_foldable(fitted)
+        except InputError as error:
+            raise InputError(
+                f"{model_path}: {error} The option for that is --uncorrected."
+            ) from None
+    with working():
+        model, sources, targets = load(model_path, source, target, limit)
+        if uncorrected:
+            model = model.corrected(None, {}, model.reference[:0])
+        report("mapping the vectors")
+        labels, map_queries = embed(model, targets.matrix)
+        spaces = {
+            "source": Space(sources.keys, map_queries(sources.matrix)),
+            "target": Space(targets.keys, labels),
+        }
+        output.mkdir(parents=True, exist_ok=True)
+        # The four files belong together: all are written before any takes its place.
+        with FileLock(output / ".lock"), ExitStack() as pending:
+            for done, name in enumerate(FILES):
+                report(f"writing {name}", done, len(FILES))
+                scratch = pending.enter_context(atomic_output(output / name))
+                if name.endswith(".vec"):
+                    write_word2vec_text(scratch, spaces[Path(name).stem])
+                else:
+                    write_space(scratch, spaces[Path(name).stem], {"method": str(model.method)})
+    print(
+        f"Wrote {', '.join(FILES)} into {output}.\nSearch target with a vector of source: "
+        f"cosine, inner product and Euclidean distance all rank as {model.method} does."
+    )

@@ -1,0 +1,84 @@
+"""`hubless fit`: learn a model from two spaces and their pairs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hubless.cli.arguments import Limit, PairsPath, Source, Swap, Target, check_output
+from hubless.cli.console import working
+from hubless.mappings.registry import MAPPINGS
+from hubless.matching.method import AUTO, Method
+from hubless.search.corrections.registry import CORRECTIONS
+
+if TYPE_CHECKING:
+    from hubless.matching.model import Model
+
+METHOD_HELP = (
+    f"MAPPING or MAPPING+CORRECTION. Mappings: {', '.join([AUTO, *MAPPINGS])}. "
+    f"Corrections: {', '.join(CORRECTIONS)} (which needs all queries at once)."
+)
+
+
+def fit(
+    source: Source,
+    target: Target,
+    pairs: PairsPath,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="The Parquet file to write.")
+    ],
+    method: Annotated[str, typer.Option(metavar="M", help=METHOD_HELP)] = AUTO,
+    limit: Limit = None,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**32 - 1, metavar="S", help="Seed of the validation folds.")
+    ] = 0,
+    swap: Swap = False,
+) -> None:
+    """Learn to match SOURCE vectors with TARGET vectors, from known PAIRS.
+
+    \b
+    Example:
+      hubless fit de.vec en.vec train.tsv -o de-en.parquet
+    """
+    asked = Method.parse(method)
+    check_output(output, source, target, pairs)
+    from hubless.formats.pairs import read_pairs
+    from hubless.formats.vectors import read_vectors
+    from hubless.mappings.training import Training
+    from hubless.matching.fitting import fit_model
+    from hubless.matching.storage import save_models
+
+    with working():
+        (source_keys, x), (target_keys, y) = (
+            read_vectors(path, limit) for path in (source, target)
+        )
+        known = read_pairs(pairs, source_keys, target_keys, swap=swap)
+        model = fit_model(asked, Training.of(x[known.source], y[known.target], x, y, seed))
+        save_models(output, [model])
+    print(*_describe(model), f"Saved {output}", sep="\n")
+
+
+def _describe(model: "Model") -> list[str]:
+    lines, shown = [], set()
+    if standings := model.notes.get("selection"):
+        lines += [
+            "auto compared these on held-out pairs, each mapping at its best correction:",
+            f"  {'method':38}{'MAP':>6}{'lead':>7}{'folds':>7}  outcome",
+        ]
+    for row in standings or ():
+        mapping = row["method"].partition("+")[0]
+        if mapping not in shown:
+            shown.add(mapping)
+            figures = (
+                f"{row['map']:6.1f}{row['lead']:+7.1f}{row['folds']:7}" if row["folds"] else ""
+            )
+            lines.append(f"  {row['method']:38}{figures:20}  {row['outcome']}")
+    settings = ", ".join(
+        f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
+        for name, value in model.mapping.settings.items()
+    )
+    fitted = f"Fitted {model.method} to {model.notes['pairs']:,} pairs"
+    lines.append(f"{fitted} ({settings})." if settings else f"{fitted}.")
+    if model.method.needs_all_queries:
+        lines.append("It needs all queries at once: an answer depends on what else is asked.")
+    return lines

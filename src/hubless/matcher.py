@@ -1,0 +1,209 @@
+"""`Matcher`: a mapping, a correction and their tuning, as a scikit-learn estimator."""
+
+import os
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from hubless.arrays import as_count, as_float, as_matrix, require_finite
+from hubless.errors import InputError, unknown
+from hubless.evaluation.retrieval import Trial, accuracy
+from hubless.mappings.training import Training, first_rows, row_ids
+from hubless.matching.embedding import Embedding, embed
+from hubless.matching.fitting import fit_model
+from hubless.matching.method import AUTO, Method
+from hubless.matching.model import REFERENCE_SIZE, Model
+from hubless.matching.storage import load_model, save_models
+from hubless.matching.term_cache import TermCache
+from hubless.search.blocks import gather
+from hubless.search.corrections.registry import entry_of
+
+
+class Matcher(BaseEstimator):
+    """Learn from pairs to rank the labels of one vector space for the queries of another.
+
+    Parameters
+    ----------
+    method : str
+        `mapping` or `mapping+correction`, such as "ridge-yx" or "procrustes+csls". "auto" picks
+        both by validation inside the training pairs.
+    correction_settings : dict or None
+        Settings of the correction that `method` names, such as {"k": 20}.
+    reference_size : int
+        The most source vectors that are kept to stand for all queries in a correction.
+    random_state : int, RandomState or None
+        Seeds the validation folds.
+
+    Attributes
+    ----------
+    method_ : str
+        What was fitted; after "auto", what it chose.
+    settings_ : dict
+        The mapping's settings, as tuned.
+    selection_ : list of dict
+        After "auto": each method's `outcome`, its validation `map` over the `folds` that it ran,
+        and its `lead` over the winner on those.
+    n_features_in_ : int
+        The dimensions of the source space.
+
+    Bad input raises `hubless.InputError`, a `ValueError`.
+    """
+
+    def __init__(
+        self,
+        method: str = AUTO,
+        *,
+        correction_settings: dict[str, float] | None = None,
+        reference_size: int = REFERENCE_SIZE,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.method = method
+        self.correction_settings = correction_settings
+        self.reference_size = reference_size
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: ArrayLike,
+        Y: ArrayLike,
+        source_vocabulary: ArrayLike | None = None,
+        target_vocabulary: ArrayLike | None = None,
+    ) -> Self:
+        """Row i of `X` goes with row i of `Y`; equal rows count as one query, or one label.
+
+        The two vocabularies are the whole spaces, most frequent first and without answers. They
+        serve whitening, self-learning and the corrections, and default to the pairs' own vectors.
+        """
+        method = Method.parse(self.method)
+        settings = _checked_settings(method.correction, self.correction_settings or {})
+        reference_size = as_count(self.reference_size, "reference_size")
+        x, y = (as_float(side) for side in _checked_pairs(X, Y))
+        sources = _checked_vocabulary(source_vocabulary, "source_vocabulary", x.shape[1])
+        targets = _checked_vocabulary(target_vocabulary, "target_vocabulary", y.shape[1])
+        state = self.random_state
+        seed = state if isinstance(state, Integral) else check_random_state(state).randint(2**31)
+        training = Training.of(x, y, sources, targets, int(seed) % 2**32)
+        model = fit_model(method, training, reference_size)
+        parameters = self.get_params() | {
+            "random_state": int(seed),
+            "correction_settings": settings,
+        }
+        return self._adopt(
+            replace(
+                model,
+                correction_settings=model.correction_settings | settings,
+                notes=model.notes | {"parameters": parameters | {"reference_size": reference_size}},
+            )
+        )
+
+    def top_k(
+        self, queries: ArrayLike, labels: ArrayLike, k: int = 10
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of the k best labels for each query, and their scores, best and highest first.
+
+        `labels` may be memory-mapped. A correction's terms for them are kept for the next call.
+        """
+        asked, ranked = self._checked(queries, 0), self._checked(labels, 1)
+        scored = self.model_.rank(asked, ranked, as_count(k, "k"), cache=self._terms)
+        return scored.labels, scored.scores
+
+    def score(self, X: ArrayLike, Y: ArrayLike) -> float:
+        """MAP on these pairs, from 0 to 1, with the distinct rows of `Y` as the candidates."""
+        x, y = _checked_pairs(self._checked(X, 0), self._checked(Y, 1))
+        query_ids, label_ids = row_ids(x), row_ids(y)
+        answers = Trial.of(query_ids, label_ids).answers
+        scored = self.model_.rank(x[first_rows(query_ids)], y[first_rows(label_ids)], 0, answers)
+        return accuracy(answers, scored.ranks)["map"] / 100
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Source vectors in the shared space, where Euclidean distance ranks before correction."""
+        queries = self._checked(X, 0)
+        return self.model_.map_queries(queries)
+
+    def transform_labels(self, Y: ArrayLike) -> np.ndarray:
+        """Target vectors in the shared space."""
+        labels = self._checked(Y, 1)
+        return gather(self.model_.map_labels(labels))
+
+    def embed(self, labels: ArrayLike) -> Embedding:
+        """Vectors for an index such as faiss, and a function that maps queries to search it.
+
+        By cosine, inner product or Euclidean distance they rank as `top_k` does, correction
+        included. Raises `InputError` for a correction that cannot be folded into vectors.
+        """
+        indexed = self._checked(labels, 1)
+        if not len(indexed):
+            raise InputError("labels has no rows, so there is nothing to index.")
+        vectors, map_queries = embed(self.model_, indexed)
+        return Embedding(vectors, lambda queries: map_queries(self._checked(queries, 0)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one Parquet file, whole or not at all."""
+        check_is_fitted(self)
+        save_models(path, [self.model_])
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a model of `save`, `hubless fit` or the workflow. Nothing is unpickled."""
+        model = load_model(path)
+        asked = {"method": model.notes["asked"], "random_state": model.notes["seed"]}
+        parameters = model.notes.get("parameters", asked)
+        settings = parameters.get("correction_settings") or None
+        return cls(**parameters | {"correction_settings": settings})._adopt(model)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        return tags
+
+    def _adopt(self, model: Model) -> Self:
+        self.model_ = model
+        self.method_ = str(model.method)
+        self.settings_ = dict(model.mapping.settings)
+        self.selection_: list[dict[str, Any]] = model.notes.get("selection", [])
+        self.n_features_in_ = model.dimensions[0]
+        self._terms = TermCache()
+        return self
+
+    def _checked(self, vectors: ArrayLike, side: int) -> np.ndarray:
+        check_is_fitted(self)
+        name = ("queries", "labels")[side]
+        return require_finite(as_matrix(vectors, name, self.model_.dimensions[side]), name)
+
+
+def _checked_pairs(X: ArrayLike, Y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    x, y = require_finite(as_matrix(X, "X"), "X"), require_finite(as_matrix(Y, "Y"), "Y")
+    if len(x) != len(y) or not len(x):
+        raise InputError(
+            f"X has {len(x)} rows and Y has {len(y)}. Give one of each for every pair."
+        )
+    return x, y
+
+
+def _checked_vocabulary(vectors: ArrayLike | None, name: str, width: int) -> np.ndarray | None:
+    if vectors is None:
+        return None
+    vocabulary = require_finite(as_matrix(vectors, name, width), name)
+    if len(vocabulary) < 2:
+        raise InputError(f"{name} has {len(vocabulary)} rows. Give the whole space, or None.")
+    return vocabulary
+
+
+def _checked_settings(correction: str | None, given: dict[str, float]) -> dict[str, float]:
+    defaults = entry_of(correction).settings
+    for name, value in given.items():
+        if not defaults:
+            raise InputError("correction_settings needs a method with a correction that has some.")
+        if name not in defaults:
+            raise InputError(unknown(f"setting of {correction}", name, defaults))
+        if isinstance(defaults[name], int):
+            as_count(value, name)
+        elif not 0 < value < np.inf:
+            raise InputError(f"{name} must be a positive number, not {value!r}.")
+    return {name: type(defaults[name])(value) for name, value in given.items()}

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+import reference
+import scipy.stats
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hubless.evaluation.bootstrap import paired_interval, standard_error
+from hubless.evaluation.diagnosis import diagnose
+from hubless.evaluation.hubness import hubness
+from hubless.evaluation.retrieval import Trial, accuracy, generalised_accuracy
+from hubless.search.answers import Answers
+from hubless.search.engine import search
+
+
+@given(st.integers(0, 2**32), st.integers(1, 60))
+def test_accuracy_equals_that_of_a_full_sort(seed, count):
+    rng = np.random.default_rng(seed)
+    queries, labels = rng.normal(size=(12, 3)), rng.normal(size=(40, 3))
+    sources, targets = rng.integers(12, size=count), rng.integers(40, size=count)
+    trial = Trial.of(sources, targets, np.arange(40))
+    found = accuracy(
+        trial.answers, search(queries[trial.queries], labels, 0, answers=trial.answers).ranks
+    )
+
+    scores = -reference.distances(queries[trial.queries], labels)
+    right = [set(targets[sources == query]) for query in trial.queries]
+    assert found["map"] == pytest.approx(reference.mean_average_precision(scores, right))
+    for k in (1, 10):
+        hits = [bool(r & set(np.argsort(-row)[:k])) for row, r in zip(scores, right, strict=True)]
+        assert found[f"acc{k}"] == pytest.approx(100 * np.mean(hits))
+
+
+def test_a_collapsed_mapping_scores_at_the_bottom():
+    answers = Answers(np.arange(20), np.arange(20))
+    ranks = search(np.ones((20, 2)), np.zeros((20, 2)), 0, answers=answers).ranks
+    assert accuracy(answers, ranks) == pytest.approx(
+        {"map": 5, "acc1": 0, "acc10": 0, "macro_acc1": 0}
+    )
+
+
+def test_right_answers_that_tie_with_each_other_lose_nothing():
+    answers = Answers(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))
+    found = accuracy(answers, np.array([2, 2, 3, 3]))
+    assert found["map"] == pytest.approx(100 * (1 + (1 / 2 + 2 / 3) / 2) / 2)
+    assert found["acc1"] == 50
+
+
+def test_classes_count_equally_whatever_their_size():
+    answers = Answers(np.arange(7), np.array([0, 0, 0, 0, 1, 2, 2]))
+    ranks = np.array([1, 1, 1, 1, 2, 1, 3])
+    assert accuracy(answers, ranks)["macro_acc1"] == pytest.approx(50)
+    assert generalised_accuracy(answers, ranks, np.array([0])) == pytest.approx(
+        {"seen": 100, "unseen": 25, "harmonic": 40}
+    )
+
+
+def test_skewness_counts_the_labels_never_retrieved():
+    top = np.array([[7, 3], [7, 9], [7, 3], [9, 7]])
+    assert hubness(top, 5) == pytest.approx(
+        {"n1": scipy.stats.skew([3, 1, 0, 0, 0]), "n10": scipy.stats.skew([4, 2, 2, 0, 0])}
+    )
+    assert hubness(np.array([[0], [1]]), 2) == {"n1": 0, "n10": 0}
+
+
+def test_errors_and_intervals_respect_groups():
+    differences = np.random.default_rng(0).normal(1, 2, 400)
+    error = scipy.stats.sem(differences)
+    repeated, groups = np.tile(differences, 3), np.tile(np.arange(400), 3)
+    assert standard_error(repeated, groups) == pytest.approx(error)
+    expected = differences.mean() + np.array([-1.96, 1.96]) * error
+    np.testing.assert_allclose(paired_interval(repeated, groups, 0), expected, atol=0.2 * error)
+
+
+def test_diagnosis_tells_a_plane_from_many_dimensions():
+    rng, rows = np.random.default_rng(0), np.arange(800)
+    flat, deep = rng.normal(size=(800, 2)), rng.normal(size=(800, 150))
+    assert diagnose(flat, flat, rows).verdict == "slight"
+    found = diagnose(deep, deep, rows)
+    assert found.verdict == "severe"
+    others = np.argsort(reference.distances(deep[:, :], deep), axis=1)[:, 1:11]
+    np.testing.assert_array_equal(found.counts, np.bincount(others.ravel(), minlength=800))

@@ -1,0 +1,210 @@
+import pickle
+
+import faiss
+import numpy as np
+import pytest
+import reference
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
+from sklearn.utils import estimator_checks
+from toy_spaces import examples_of_classes, two_views
+
+from hubless import HublessWarning, InputError, Matcher
+from hubless.mappings.registry import MAPPINGS, recipe_of
+from hubless.matching import model
+from hubless.search.corrections.registry import CORRECTIONS
+
+pytestmark = pytest.mark.filterwarnings("ignore::hubless.HublessWarning")
+ONE_AT_A_TIME = [name for name, entry in CORRECTIONS.items() if not entry.needs_all_queries]
+EVERY_KIND = [*MAPPINGS, "auto", *(f"ridge-xy+{name}" for name in CORRECTIONS)]
+
+
+@pytest.mark.parametrize("method", EVERY_KIND)
+def test_every_method_learns_unequal_dimensions_and_survives_saving(method, tmp_path):
+    x, y = two_views(700, (14, 10))
+    matcher = Matcher(method).fit(x[:600], y[:600], x, y)
+    indices, scores = matcher.top_k(x[600:], y[600:], k=5)
+    assert (indices[:, 0] == np.arange(100)).mean() > 0.7
+    assert (np.diff(scores, axis=1) <= 0).all()
+
+    matcher.save(tmp_path / "model.parquet")
+    loaded = Matcher.load(tmp_path / "model.parquet")
+    assert loaded.get_params() == matcher.get_params()
+    assert (loaded.method_, loaded.selection_) == (matcher.method_, matcher.selection_)
+    np.testing.assert_array_equal(loaded.top_k(x[600:], y[600:], k=5), (indices, scores))
+
+
+@pytest.mark.parametrize("method", [*MAPPINGS, "auto"])
+@pytest.mark.parametrize("shape", [(2, 3, 3), (5, 1, 4), (50, 100, 60), (30, 4, 1)])
+def test_scant_pairs_give_finite_answers_or_a_reason(method, shape):
+    x, y = two_views(shape[0], shape[1:])
+    x[0] = 0
+    try:
+        matcher = Matcher(method).fit(x, y)
+    except InputError as error:
+        assert method != "auto"
+        assert f"{method} cannot be fitted to these {len(x)} pairs: " in str(error)
+    else:
+        assert np.isfinite(matcher.top_k(x, y)[1]).all()
+
+
+@pytest.mark.parametrize("correction", [None, *ONE_AT_A_TIME])
+def test_answers_follow_the_formula_whatever_else_is_asked(correction):
+    x, y = two_views(400)
+    matcher = Matcher(f"ridge-xy+{correction}" if correction else "ridge-xy").fit(
+        x[:300], y[:300], x
+    )
+    indices, scores = matcher.top_k(x[300:], y)
+    mapped = matcher.transform(x)
+    expected = reference.corrected_scores(
+        correction, mapped[300:], matcher.transform_labels(y), mapped
+    )
+    np.testing.assert_allclose(scores, -reference.smallest(-expected, 10), atol=1e-4)
+    for row in (0, 57):
+        alone = matcher.top_k(x[300 + row][None], y)
+        np.testing.assert_array_equal(alone[0][0], indices[row])
+        np.testing.assert_allclose(alone[1][0], scores[row], rtol=1e-12)
+
+
+def test_labels_too_large_to_hold_give_the_same_answers(monkeypatch, tmp_path):
+    x, y = two_views(5000, (6, 6))
+    np.save(tmp_path / "labels.npy", y)
+    held = Matcher("ridge-yx+csls").fit(x[:200], y[:200]).top_k(x[:50], y)
+    monkeypatch.setattr(model, "MOST_VALUES_HELD", 0)
+    mapped = np.load(tmp_path / "labels.npy", mmap_mode="r")
+    streamed = Matcher("ridge-yx+csls").fit(x[:200], y[:200]).top_k(x[:50], mapped)
+    np.testing.assert_allclose(streamed, held, atol=1e-5)
+
+
+def test_label_terms_are_kept_but_never_for_other_vectors(monkeypatch):
+    x, y = two_views()
+    matcher, calls = Matcher("procrustes+csls").fit(x, y), []
+    compute = model.Model.label_terms
+    monkeypatch.setattr(model.Model, "label_terms", lambda *a: calls.append(1) or compute(*a))
+    matcher.top_k(x[:3], y)
+    matcher.top_k(x[3:9], y.copy())
+    assert len(calls) == 1
+    fresh = Matcher("procrustes+csls").fit(x, y)
+    y[150] = -y[150]
+    found = matcher.top_k(x, y)
+    assert len(calls) == 2
+    np.testing.assert_array_equal(found, fresh.top_k(x, y))
+
+
+@pytest.mark.parametrize(
+    "method",
+    ["ridge-yx", "cca+nicdm", "ridge-xy+local-scaling", "contrastive+csls", "sae+inverted-softmax"],
+)
+@pytest.mark.parametrize("index_type", [faiss.IndexFlatIP, faiss.IndexFlatL2])
+def test_embedded_vectors_give_the_ranking_in_faiss(method, index_type):
+    x, y = two_views(500)
+    matcher = Matcher(method).fit(1000 * x[:400], y[:400])
+    labels, map_queries = matcher.embed(y)
+    index = index_type(labels.shape[1])
+    index.add(labels)
+    found = index.search(map_queries(1000 * x[400:]), 5)[1]
+    np.testing.assert_array_equal(found, matcher.top_k(1000 * x[400:], y, 5)[0])
+
+
+def test_the_papers_finding_holds_on_a_small_synthetic_task():
+    rng = np.random.default_rng(0)
+    hidden = rng.normal(size=(2500, 400))
+    x, y = (hidden @ rng.uniform(-1, 1, (400, 80)) for _ in range(2))
+    methods = "ridge-xy", "ridge-xy+nicdm", "ridge-yx", "auto", "auto+sinkhorn"
+    scores = [Matcher(m).fit(x[:2000], y[:2000], x, y).score(x[2000:], y[2000:]) for m in methods]
+    assert scores == sorted(scores)
+    assert scores[2] > scores[0] + 0.2
+
+
+def test_auto_on_classes_passes_over_what_cannot_apply():
+    x, labels, truth = examples_of_classes(widths=(16, 30))
+    seen = truth < 18
+    matcher = Matcher().fit(x[seen], labels[truth[seen]])
+    outcomes = {row["method"]: row["outcome"] for row in matcher.selection_}
+    assert outcomes[matcher.method_] == "chosen"
+    assert "singular" in outcomes["vecmap"]
+    assert "many examples share each label" in outcomes["contrastive"]
+    assert not any("sinkhorn" in method for method in outcomes)
+    assert matcher.score(x[~seen], labels[truth[~seen]]) > 0.9
+    with pytest.raises(InputError, match=r"vecmap cannot be fitted.*singular"):
+        Matcher("vecmap").fit(x[seen], labels[truth[seen]])
+
+
+def test_auto_takes_the_simplest_method_when_all_are_perfect():
+    x, y = two_views(200, noise=0.0)
+    assert Matcher().fit(x, y).method_ == "ridge-yx"
+
+
+def test_warnings_name_few_pairs_and_the_top_of_the_grid(monkeypatch):
+    x, y = two_views(20, (30, 30))
+    with pytest.warns(HublessWarning, match=r"fewer pairs \(20\) than dimensions \(30\)"):
+        Matcher("ridge-yx").fit(x, y)
+    monkeypatch.setitem(recipe_of("ridge-yx").grid, "penalty", (1e4, 1e3))
+    monkeypatch.setattr("hubless.matching.tuning.grid_scores", lambda *_: np.array([9.0, 1.0]))
+    with pytest.warns(HublessWarning, match="10000, is the top of the grid"):
+        assert Matcher("ridge-yx").fit(*two_views()).settings_["penalty"] == 1e4
+
+
+def test_data_far_from_the_origin_gives_the_same_answers():
+    x, y = (side.astype(float) for side in two_views())
+    near = Matcher("ridge-yx").fit(x, y).top_k(x, y)
+    far = Matcher("ridge-yx").fit(x + 1e7, y - 1e7).top_k(x + 1e7, y - 1e7)
+    np.testing.assert_allclose(far, near, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "check_no_attributes_set_in_init",
+        "check_parameters_default_constructible",
+        "check_get_params_invariance",
+        "check_set_params",
+        "check_estimator_cloneable",
+        "check_estimator_repr",
+        "check_valid_tag_types",
+    ],
+)
+def test_scikit_learns_own_checks(check):
+    getattr(estimator_checks, check)("Matcher", Matcher())
+
+
+def test_it_works_in_scikit_learns_tools():
+    x, y = two_views(noise=0.8)
+    grid = {"method": ["ridge-xy", "ridge-xy+csls"], "reference_size": [50]}
+    best = GridSearchCV(Matcher(), grid, cv=2).fit(x, y).best_estimator_
+    assert best.model_.reference.shape[0] == (50 if "+" in best.method else 0)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(best)).top_k(x, y), best.top_k(x, y))
+    with pytest.raises(NotFittedError):
+        clone(best).top_k(x, y)
+
+
+def test_correction_settings_take_effect_and_are_saved(tmp_path):
+    x, y = two_views()
+    Matcher("ridge-xy+nicdm", correction_settings={"k": 3}).fit(x, y).save(tmp_path / "m")
+    matcher = Matcher.load(tmp_path / "m")
+    mapped = matcher.transform(x)
+    expected = reference.corrected_scores("nicdm", mapped, matcher.transform_labels(y), mapped, k=3)
+    np.testing.assert_allclose(matcher.top_k(x, y, 1)[1][:, 0], expected.max(axis=1), rtol=1e-5)
+
+
+def test_bad_input_raises_the_one_exception():
+    x, y = two_views(40, (5, 4))
+    broken = np.where(np.arange(40)[:, None] == 7, np.nan, x)
+    fitted = Matcher("ridge-yx+mutual-proximity").fit(x, y)
+    for call, message in [
+        (lambda: Matcher("ridge-yz").fit(x, y), "Did you mean 'ridge-y"),
+        (lambda: Matcher("cca+cls").fit(x, y), "Did you mean 'csls'"),
+        (lambda: Matcher("cca+csls", correction_settings={"K": 1}).fit(x, y), "unknown setting"),
+        (lambda: Matcher().fit(x, y[1:]), "40 rows and Y has 39"),
+        (lambda: Matcher().fit(broken, y), "row 7 of X"),
+        (lambda: Matcher().fit(x, np.ones((40, 4))), "two different target vectors"),
+        (lambda: Matcher().fit(x, y, y), "source_vocabulary has 4 dimensions"),
+        (lambda: fitted.top_k(y, x), "queries has 4 dimensions, but 5"),
+        (lambda: fitted.top_k(broken, y), "row 7 of queries"),
+        (lambda: fitted.embed(y), "cannot be folded"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            call()
+    assert fitted.top_k(x[:0], y)[0].shape == (0, 10)
+    assert fitted.top_k(x, y[:3])[0].shape == (40, 3)
