@@ -35,12 +35,13 @@ def test_without_author_id_there_are_no_scores(tmp_path):
 
 
 def test_its_own_output_keeps_the_earlier_clusters(tmp_path):
-    path = tmp_path / "out.csv"
-    run(EXAMPLE, "-o", path, "--method", "euclidean")
-    first = pl.read_csv(path)["cluster"]
-    assert "kept as previous_cluster" in run(path, "-o", path).stderr
-    run(path, "-o", path)
-    assert pl.read_csv(path)["previous_cluster"].to_list() == first.to_list()
+    first, second, third = (tmp_path / f"{run_number}.csv" for run_number in range(3))
+    run(EXAMPLE, "-o", first, "--method", "euclidean")
+    assert "kept as previous_cluster" in run(first, "-o", second).stderr
+    run(second, "-o", third)
+    kept = pl.read_csv(third).select("previous_cluster", "previous_previous_cluster")
+    earlier = [pl.read_csv(path)["cluster"].to_list() for path in (first, second)]
+    assert [column.to_list() for column in kept] == earlier
 
 
 def test_bibtex_gives_a_cluster_for_each_author(tmp_path):

@@ -12,6 +12,7 @@ SPELLINGS = {
         "J Smith",
         "J.Smith",
         "j. smith",
+        "john_smith",
         "Smith, John",
         "SMITH, JOHN A.",
         "JOHN SMITH",

@@ -72,7 +72,7 @@ def parse_name(name: str) -> Person:
 
 
 def _words(text: str) -> list[str]:
-    return [word for word in re.split(r"[\s.~;]+", text) if any(map(str.isalpha, word))]
+    return [word for word in re.split(r"[\s.~;_]+", text) if any(map(str.isalpha, word))]
 
 
 def _is_initials(word: str, name: str) -> bool:

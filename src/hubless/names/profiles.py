@@ -58,8 +58,8 @@ def cluster(collection: Collection, seed: int) -> Trees:
     for (name, rows), distances in zip(
         collection.blocks.items(), _distances(evidence), strict=True
     ):
-        fragments = evidence.fragments[done : (done := done + len(rows))]
-        fragments = fragments - fragments[0]
+        fragments = evidence.fragments[done : done + len(rows)] - evidence.fragments[done]
+        done += len(rows)
         if len(rows) == 1:  # most names of a bibliography, so worth a short cut
             yield name, Tree(fragments, np.array([np.inf]), fragments)
             continue
@@ -91,8 +91,7 @@ def _distances(evidence: Evidence) -> Iterator[np.ndarray]:
         apart = 1 - np.minimum(expit(odds), CEILING + CEILING_SLOPE * common)
         done = 0
         for size in np.unique(evidence.names[fragments], return_counts=True)[1].tolist():
-            lower = np.zeros((size, size))
-            lower[np.tri(size, k=-1, dtype=bool)] = apart[
-                done : (done := done + size * (size - 1) // 2)
-            ]
+            lower, start = np.zeros((size, size)), done
+            done += size * (size - 1) // 2
+            lower[np.tri(size, k=-1, dtype=bool)] = apart[start:done]
             yield lower + lower.T
