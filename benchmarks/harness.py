@@ -1,0 +1,53 @@
+"""Timing and peak memory, for every benchmark. Peak memory needs Linux."""
+
+import multiprocessing
+import re
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Measured(NamedTuple):
+    result: Any
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int  # of the whole process
+    added_bytes: int  # above what it held at the start
+
+
+def _status(field: str) -> int:
+    [kibibytes] = re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
+    return 1024 * int(kibibytes)
+
+
+def measure(work: Callable[..., Any], *arguments: Any) -> Measured:
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    held = _status("VmRSS")
+    started, cpu_started = time.perf_counter(), time.process_time()
+    result = work(*arguments)
+    seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
+    return Measured(result, seconds, cpu_seconds, _status("VmHWM"), _status("VmHWM") - held)
+
+
+def best_of(repeats: int, *works: Callable[[], Any]) -> list[Measured]:
+    """Each work's fastest run. They take turns, so that a busy spell hits all alike."""
+    rounds = [[measure(work) for work in works] for _ in range(repeats)]
+    return [min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True)]
+
+
+def in_fresh_process(work: Callable[..., Any], *arguments: Any) -> Measured:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(measure, work, *arguments).result()
+
+
+def blas() -> str:
+    from threadpoolctl import threadpool_info
+
+    found = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+    return "; ".join(
+        f"{Path(pool['filepath']).parent.name}: {pool['internal_api']} {pool['version']}, "
+        f"kernel {pool.get('architecture')}"
+        for pool in found
+    )
