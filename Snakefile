@@ -9,6 +9,7 @@ from hubless.pipeline import paths
 from hubless.pipeline.config import SPACE_KINDS
 from hubless.pipeline.planning import plan_or_exit, show_causes
 from hubless.pipeline.resources import scaled
+from hubless.reporting.terminal import show_results
 
 min_version("9.10")
 
@@ -35,7 +36,12 @@ include: "workflow/rules/spaces.smk"
 include: "workflow/rules/pairs.smk"
 include: "workflow/rules/matching.smk"
 include: "workflow/rules/names.smk"
+include: "workflow/rules/theory.smk"
 include: "workflow/rules/results.smk"
+
+
+onsuccess:
+    show_results(paths.TABLE_1, paths.REPORT, started)
 
 
 onerror:

@@ -18,3 +18,25 @@ rule metrics:
         command=plan.command(paths.METRICS),
     shell:
         "{params.command} {log:q}"
+
+
+rule tables:
+    """Bootstrap the leads, and write the tables as Markdown, LaTeX and CSV."""
+    input:
+        plan.inputs(paths.TABLE_1),
+    output:
+        plan.jobs[paths.TABLE_1].outputs,
+    log:
+        "results/logs/tables.log",
+    benchmark:
+        "results/benchmarks/tables.tsv"
+    conda:
+        "../envs/hubless.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(plan, paths.TABLE_1, 600, 0),
+        runtime=scaled(plan, paths.TABLE_1, 5, 0),
+    params:
+        command=plan.command(paths.TABLE_1),
+    shell:
+        "{params.command} {log:q}"

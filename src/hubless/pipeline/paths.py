@@ -15,6 +15,7 @@ SPLITS = _EXPERIMENT + "/splits.parquet"
 FIT = _EXPERIMENT + "/fit/{mapping}.parquet"
 SCORES = _EXPERIMENT + "/score/{method}.parquet"
 MEASURES = _EXPERIMENT + "/measures.parquet"
+CCA_STUDY = _EXPERIMENT + "/cca-study.parquet"
 
 RECORDS = _EXPERIMENT + "/records.parquet"
 CLUSTERS = _EXPERIMENT + "/clusters/{method}.parquet"
@@ -22,6 +23,14 @@ NAME_MEASURES = _EXPERIMENT + "/names.parquet"
 NAME_CURVES = _EXPERIMENT + "/curves.parquet"
 
 METRICS = "results/metrics.parquet"
+LEADS = "results/leads.parquet"
+SIMULATION = "results/theory/{simulation}.parquet"
+FIRST_SIMULATION = "results/theory/lemma1.parquet"
+TABLE = "results/tables/{sheet}.{ending}"
+TABLE_1 = "results/tables/table1.md"
+FIGURE = "results/figures/{figure}.svg"
+CAPTIONS = "results/figures/captions.json"
+REPORT = "results/report.html"
 LOGS = "results/logs"
 
 

@@ -14,6 +14,7 @@ from hubless.pipeline.launch import ERROR_MARK
 from hubless.pipeline.matching_jobs import add_matching
 from hubless.pipeline.names_jobs import add_names
 from hubless.pipeline.plan import Plan
+from hubless.pipeline.report_jobs import add_reporting
 
 
 def make_plan(config: Mapping[str, Any], root: Path) -> Plan:
@@ -26,6 +27,7 @@ def make_plan(config: Mapping[str, Any], root: Path) -> Plan:
         else:
             measures[name] = add_matching(plan, name, experiment)
     plan.targets.append(plan.add(Job("collect_metrics", [paths.METRICS], {"measures": measures})))
+    plan.targets += add_reporting(plan)
     return plan
 
 

@@ -1,0 +1,53 @@
+"""Tables as Markdown, padded so that they read as well in a terminal."""
+
+import html
+import re
+
+from hubless.reporting.table import Cell, Sheet, Table
+from hubless.reporting.text import one_line, width
+
+# An underscore inside a word is no markup, and file names read better without the backslash.
+_MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def as_markdown(sheet: Sheet) -> str:
+    blocks = [f"# Table {sheet.number}. {sheet.title}", sheet.legend]
+    for table in sheet.tables:
+        blocks += [f"## Table {table.number}. {escape(table.title)}", _grid(table)]
+        blocks += [escape(" ".join(table.notes))] if table.notes else []
+    return "\n\n".join(blocks) + "\n"
+
+
+def escape(text: str) -> str:
+    return html.escape(_MARKUP.sub(r"\\\g<0>", one_line(text)), quote=False)
+
+
+def _grid(table: Table) -> str:
+    count = len(table.header) - 1
+    labels = [escape(row.label) if row.cells else f"*{row.label}*" for row in table.rows]
+    body = [
+        [row.cells[column] if row.cells else "" for row in table.rows] for column in range(count)
+    ]
+    columns = [
+        [escape(heading), *texts]
+        for heading, texts in zip(table.header, [labels, *map(_aligned, body)], strict=True)
+    ]
+    padded = []
+    for heading, *texts in columns:
+        size = max(3, *map(width, [heading, *texts]))
+        padded.append([text + " " * (size - width(text)) for text in [heading, "-" * size, *texts]])
+    return "\n".join(f"| {' | '.join(line)} |" for line in zip(*padded, strict=True))
+
+
+def _aligned(column: list[Cell | str]) -> list[str]:
+    """With the decimal points one above the other, whether or not a figure is in bold."""
+    cells = [cell for cell in column if isinstance(cell, Cell)]
+    size = max((len(cell.figure) for cell in cells), default=0)
+    margin = "  " * any(cell.best for cell in cells)
+
+    def text(cell: Cell) -> str:
+        mark = "**" if cell.best else margin
+        figure = " " * (size - len(cell.figure)) + mark + cell.figure + mark
+        return " ".join(filter(None, [figure, cell.uncertainty, cell.as_published]))
+
+    return [text(cell) if isinstance(cell, Cell) else escape(cell) for cell in column]

@@ -1,0 +1,41 @@
+"""The notes under a table: what its data was, and how it was scored."""
+
+from collections.abc import Mapping
+
+from hubless.formats.artefacts import read_notes
+from hubless.reporting.experiments import Experiment
+from hubless.reporting.text import counted
+
+CANDIDATES = {"test": "the test targets", "all": "all targets"}
+
+
+def data_notes(columns: Mapping[str, Experiment], folds: Mapping[str, int]) -> list[str]:
+    """Of one experiment, or of several by the headings of their columns."""
+    experiments = list(columns.values())
+    notes = [_said("Data", {key: one.note.strip().rstrip(".") for key, one in columns.items()})]
+    sources = dict.fromkeys(source for one in experiments for source in one.sources)
+    notes.append(f"Sources: {', '.join(sources)}." if sources else "")
+    stood_in = [one.name for one in experiments if one.stood_in]
+    if stood_in:
+        notes.append(
+            f"No published figures for {', '.join(stood_in)}: a source stood in for the paper's."
+        )
+    notes.append(_said("Run on", {key: counted(folds[key], "fold") for key in columns}))
+    if experiments[0].is_matching:
+        notes.append(f"Candidates: {CANDIDATES[experiments[0].candidates]}.")
+    if experiments[0].task == "pairs":
+        missing = {
+            key: f"{read_notes(one.paths['pairs'])['out_of_vocabulary']:,}"
+            for key, one in columns.items()
+        }
+        notes.append(_said("Pairs out of vocabulary", missing))
+    return list(filter(None, notes))
+
+
+def _said(topic: str, facts: Mapping[str, str]) -> str:
+    """Once if it holds for all, and otherwise for each."""
+    if len(set(facts.values())) == 1:
+        said = next(iter(facts.values()))
+    else:
+        said = "; ".join(f"{fact} ({key})" for key, fact in facts.items() if fact)
+    return f"{topic}: {said}." if said else ""

@@ -1,0 +1,102 @@
+"""A table for people, before it takes the form of Markdown, LaTeX, CSV or HTML."""
+
+import itertools
+import statistics
+import string
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from hubless.reporting.measures import METRICS
+
+
+@dataclass
+class Cell:
+    """A figure. Its fields are the columns of the CSV; `name` is that of a person."""
+
+    experiment: str
+    method: str
+    metric: str
+    mean: float
+    spread: float | None = None
+    low: float | None = None
+    high: float | None = None
+    published: float | None = None
+    best: bool = False
+    name: str | None = None
+
+    @classmethod
+    def over_folds(
+        cls, experiment: str, method: str, metric: str, values: Sequence[float], **more: Any
+    ) -> "Cell":
+        spread = statistics.stdev(values) if len(values) > 1 else None
+        return cls(experiment, method, metric, statistics.fmean(values), spread, **more)
+
+    @property
+    def figure(self) -> str:
+        return self._text(self.mean, "+" if self.metric == "map_lead" else "")
+
+    @property
+    def uncertainty(self) -> str:
+        if self.low is not None and self.high is not None:
+            return f"[{self._text(self.low, '+')}, {self._text(self.high, '+')}]"
+        return "" if self.spread is None else f"± {self._text(self.spread)}"
+
+    @property
+    def as_published(self) -> str:
+        return "" if self.published is None else f"({self._text(self.published)})"
+
+    def _text(self, value: float, sign: str = "") -> str:
+        return f"{value:{sign}z.{METRICS[self.metric.removesuffix('_lead')].decimals}f}"
+
+
+class Row(NamedTuple):
+    """A row without cells is the heading of those below it."""
+
+    label: str
+    cells: Sequence[Cell | str] = ()
+
+
+@dataclass
+class Table:
+    """`header` starts with the heading of the rows' labels. `records` are the rows of the CSV."""
+
+    title: str
+    header: list[str]
+    rows: list[Row]
+    notes: list[str] = field(default_factory=list)
+    records: list[dict[str, Any]] = field(default_factory=list)
+    number: str = ""
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for row in self.rows for cell in row.cells if isinstance(cell, Cell)]
+
+
+class Sheet(NamedTuple):
+    """The tables of one file, after a `legend` that holds for them all."""
+
+    number: int
+    title: str
+    legend: str
+    tables: list[Table]
+
+    @classmethod
+    def lettered(cls, number: int, title: str, legend: str, tables: list[Table]) -> "Sheet":
+        for table, letter in zip(tables, _letters(), strict=False):
+            table.number = f"{number}{letter}"
+        return cls(number, title, legend, tables)
+
+
+def mark_best(rivals: Sequence[Cell]) -> None:
+    """Mark all that print the same as the best. One alone has no rival, and gets no mark."""
+    if len(rivals) > 1:
+        pick = min if METRICS[rivals[0].metric].lower_is_better else max
+        best = pick(rivals, key=lambda cell: cell.mean).figure
+        for cell in rivals:
+            cell.best = cell.figure == best
+
+
+def _letters() -> Iterator[str]:
+    for length in itertools.count(1):
+        yield from map("".join, itertools.product(string.ascii_lowercase, repeat=length))

@@ -1,0 +1,30 @@
+"""The end of a run: Table 1, and where the rest is. Snakemake imports this, so it stays light."""
+
+import sys
+import textwrap
+import unicodedata
+from pathlib import Path
+
+LINE = 100
+_IN_ASCII = str.maketrans({"→": ">", "±": "~"})  # a sign for a sign, to keep the columns
+
+
+def show_results(table: str, report: str, since: float) -> None:
+    """Show nothing after a run that made neither file, for they may then be stale."""
+    made = [path for path in map(Path, (table, report)) if path.exists()]
+    made = [path for path in made if path.stat().st_mtime >= since]
+    if not made:
+        return
+    lines = [
+        line
+        if line.startswith("|")
+        else textwrap.fill(line, LINE, break_long_words=False, break_on_hyphens=False)
+        for line in Path(table).read_text("utf-8").split("\n")
+    ]
+    lines.append(f"Tables, as Markdown, LaTeX and CSV: {Path(table).parent}/")
+    if Path(report) in made:
+        lines.append(f"Report, with the figures: {report}")
+    text, encoding = "\n" + "\n".join(lines), sys.stdout.encoding or "ascii"
+    if not encoding.lower().startswith("utf"):
+        text = unicodedata.normalize("NFKC", text).translate(_IN_ASCII)
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)
