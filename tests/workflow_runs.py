@@ -8,6 +8,8 @@ figures = read_metrics(tmp_path)
 import json
 import os
 import re
+import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -17,6 +19,7 @@ import polars as pl
 
 ROOT = Path(__file__).parents[1]
 METRICS = "results/metrics.parquet"
+LONGEST_RUN_SECONDS = 1200
 # A job's line in Snakemake's log, such as "    output: results/metrics.parquet".
 OUTPUT_LINE = re.compile(r"^\s+output: (results/[^,\s]+)", re.MULTILINE)
 
@@ -39,6 +42,13 @@ class Run:
     def errors(self):
         return [line for line in self.output.splitlines() if line.startswith("error: ")]
 
+    def the_error(self):
+        """The one message of a run that failed as it should."""
+        assert not self.ok, self.output
+        assert "Traceback" not in self.output, self.output
+        assert len(self.errors) == 1, self.output
+        return self.errors[0]
+
 
 def start(folder, config, *arguments, cores=1, env=None, root=ROOT, configfiles=(), **options):
     """Start Snakemake in `folder`, as the leader of a process group.
@@ -54,7 +64,8 @@ def start(folder, config, *arguments, cores=1, env=None, root=ROOT, configfiles=
     return subprocess.Popen(
         list(map(str, command)),
         cwd=folder,
-        env=os.environ | (env or {}),
+        # Snakemake's plugin calls scontrol at start-up, which without a config would search DNS.
+        env=os.environ | {"SLURM_CONF": os.devnull} | (env or {}),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
@@ -65,13 +76,27 @@ def start(folder, config, *arguments, cores=1, env=None, root=ROOT, configfiles=
 
 
 def finish(process):
-    output, _ = process.communicate()
+    try:
+        output, _ = process.communicate(timeout=LONGEST_RUN_SECONDS)
+    except BaseException:
+        os.killpg(process.pid, signal.SIGKILL)
+        raise
     return Run(process.returncode, output)
 
 
 def snakemake(folder, config, *arguments, **options):
     """`start` a run, and wait for its end."""
     return finish(start(folder, config, *arguments, **options))
+
+
+def copy_checkout(folder):
+    """A copy of the workflow and the library, and the options with which to run that copy."""
+    for part in ("config", "scripts", "src", "workflow"):
+        shutil.copytree(ROOT / part, folder / part)
+    (folder / "resources").mkdir()
+    for file in ("Snakefile", "resources/published.tsv"):
+        shutil.copy(ROOT / file, folder / file)
+    return {"root": folder, "env": {"PYTHONPATH": str(folder / "src")}}
 
 
 def read_metrics(folder):

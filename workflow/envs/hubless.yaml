@@ -1,4 +1,31 @@
+# What the jobs import. `--sdm conda` runs each job in it; docs/cluster.md has its other use.
+# Snakemake itself is not on conda-forge, and the jobs do not need it.
+name: hubless
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
-  - python>=3.11
+  - python>=3.11,<3.14
+  - pip
+  - charset-normalizer>=3.3,<4
+  - filelock>=3.15,<5
+  - gensim>=4.4,<5
+  - jinja2>=3.1,<4
+  - lxml>=5.2,<7
+  - matplotlib-base>=3.9,<4
+  - numba>=0.61,<1
+  - numpy>=2.0,<3
+  - platformdirs>=4,<5
+  - polars>=1.30,<2
+  - pyarrow>=18
+  - pydantic>=2.8,<3
+  - pylatexenc>=2.10,<3
+  - python-xxhash>=3.4,<5
+  - requests>=2.32,<3
+  - scikit-learn>=1.6,<2
+  - scipy>=1.13,<2
+  - seaborn-base>=0.13,<1
+  - smart_open>=7.1,<8
+  - threadpoolctl>=3.5,<4
+  - pip:
+      - bibtexparser>=2.0,<3  # conda-forge has only version 1

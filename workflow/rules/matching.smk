@@ -9,11 +9,11 @@ rule fit:
     benchmark:
         "results/benchmarks/fit/{experiment}/{mapping}.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: plan.config.threads
     resources:
-        mem_mb=scaled(plan, paths.FIT, 1500, 8),
-        runtime=scaled(plan, paths.FIT, 20, 0.2),
+        mem_mb=memory(plan, paths.FIT),
+        runtime=minutes(plan, paths.FIT),
     params:
         command=plan.command(paths.FIT),
     shell:
@@ -31,11 +31,11 @@ rule score:
     benchmark:
         "results/benchmarks/score/{experiment}/{method}.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: plan.config.threads
     resources:
-        mem_mb=scaled(plan, paths.SCORES, 600, 3),
-        runtime=scaled(plan, paths.SCORES, 5, 0.05),
+        mem_mb=memory(plan, paths.SCORES),
+        runtime=minutes(plan, paths.SCORES),
     params:
         command=plan.command(paths.SCORES),
     shell:
@@ -52,12 +52,13 @@ rule measure:
         "results/logs/measure/{experiment}.log",
     benchmark:
         "results/benchmarks/measure/{experiment}.tsv"
+    localrule: True
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.MEASURES, 300, 10),
-        runtime=scaled(plan, paths.MEASURES, 5, 0),
+        mem_mb=memory(plan, paths.MEASURES),
+        runtime=minutes(plan, paths.MEASURES),
     params:
         command=plan.command(paths.MEASURES),
     shell:

@@ -8,12 +8,13 @@ rule draw_records:
         "results/logs/draw_records/{experiment}.log",
     benchmark:
         "results/benchmarks/draw_records/{experiment}.tsv"
+    priority: BAD_INPUT_FIRST
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.RECORDS, 600, 2),
-        runtime=scaled(plan, paths.RECORDS, 5, 0.1),
+        mem_mb=memory(plan, paths.RECORDS),
+        runtime=minutes(plan, paths.RECORDS),
     params:
         command=plan.command(paths.RECORDS),
     shell:
@@ -31,11 +32,11 @@ rule cluster:
     benchmark:
         "results/benchmarks/cluster/{experiment}/{method}.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: plan.config.threads
     resources:
-        mem_mb=scaled(plan, paths.CLUSTERS, 1500, 100),
-        runtime=scaled(plan, paths.CLUSTERS, 10, 2),
+        mem_mb=memory(plan, paths.CLUSTERS),
+        runtime=minutes(plan, paths.CLUSTERS),
     params:
         command=plan.command(paths.CLUSTERS),
     shell:
@@ -53,12 +54,13 @@ rule measure_names:
         "results/logs/measure_names/{experiment}.log",
     benchmark:
         "results/benchmarks/measure_names/{experiment}.tsv"
+    localrule: True
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.NAME_MEASURES, 500, 20),
-        runtime=scaled(plan, paths.NAME_MEASURES, 5, 0.1),
+        mem_mb=memory(plan, paths.NAME_MEASURES),
+        runtime=minutes(plan, paths.NAME_MEASURES),
     params:
         command=plan.command(paths.NAME_MEASURES),
     shell:

@@ -8,12 +8,13 @@ rule label_classes:
         "results/logs/label_classes/{experiment}.log",
     benchmark:
         "results/benchmarks/label_classes/{experiment}.tsv"
+    priority: BAD_INPUT_FIRST
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.CLASS_LABELS, 400, 2),
-        runtime=scaled(plan, paths.CLASS_LABELS, 5, 0.01),
+        mem_mb=memory(plan, paths.CLASS_LABELS),
+        runtime=minutes(plan, paths.CLASS_LABELS),
     params:
         command=plan.command(paths.CLASS_LABELS),
     shell:
@@ -30,12 +31,14 @@ rule pair:
         "results/logs/pair/{experiment}.log",
     benchmark:
         "results/benchmarks/pair/{experiment}.tsv"
+    priority: BAD_INPUT_FIRST
+    localrule: True
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.PAIRS, 500, 0.2),
-        runtime=scaled(plan, paths.PAIRS, 5, 0),
+        mem_mb=memory(plan, paths.PAIRS),
+        runtime=minutes(plan, paths.PAIRS),
     params:
         command=plan.command(paths.PAIRS),
     shell:
@@ -52,12 +55,14 @@ rule split:
         "results/logs/split/{experiment}.log",
     benchmark:
         "results/benchmarks/split/{experiment}.tsv"
+    priority: BAD_INPUT_FIRST
+    localrule: True
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.SPLITS, 300, 20),
-        runtime=scaled(plan, paths.SPLITS, 5, 0),
+        mem_mb=memory(plan, paths.SPLITS),
+        runtime=minutes(plan, paths.SPLITS),
     params:
         command=plan.command(paths.SPLITS),
     shell:

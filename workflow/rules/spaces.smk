@@ -8,12 +8,14 @@ rule download:
         "results/logs/download/{download}.log",
     benchmark:
         "results/benchmarks/download/{download}.tsv"
+    priority: BAD_INPUT_FIRST
+    localrule: True
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.DOWNLOAD, 200, 0),
-        runtime=scaled(plan, paths.DOWNLOAD, 120, 0),
+        mem_mb=memory(plan, paths.DOWNLOAD),
+        runtime=minutes(plan, paths.DOWNLOAD),
     params:
         command=plan.command(paths.DOWNLOAD),
     shell:
@@ -31,11 +33,11 @@ rule tokenise:
     benchmark:
         "results/benchmarks/tokenise/{space}.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.TOKENS, 500, 0),
-        runtime=scaled(plan, paths.TOKENS, 5, 0.05),
+        mem_mb=memory(plan, paths.TOKENS),
+        runtime=minutes(plan, paths.TOKENS),
     params:
         command=plan.command(paths.TOKENS),
     shell:
@@ -55,11 +57,11 @@ rule word2vec:
     wildcard_constraints:
         space=plan.outputs_of("word2vec"),
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: lambda wildcards: plan.job(paths.SPACE, wildcards).settings["word2vec"]["threads"]
     resources:
-        mem_mb=scaled(plan, paths.SPACE, 1000, 4),
-        runtime=scaled(plan, paths.SPACE, 5, 0.2),
+        mem_mb=memory(plan, paths.SPACE),
+        runtime=minutes(plan, paths.SPACE),
     params:
         command=plan.command(paths.SPACE),
     shell:
@@ -78,12 +80,13 @@ rule read_space:
         "results/benchmarks/read_space/{space}.tsv"
     wildcard_constraints:
         space=plan.outputs_of(*(f"read_{kind}" for kind in SPACE_KINDS)),
+    priority: BAD_INPUT_FIRST
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.SPACE, 800, 4),
-        runtime=scaled(plan, paths.SPACE, 5, 0.01),
+        mem_mb=memory(plan, paths.SPACE),
+        runtime=minutes(plan, paths.SPACE),
     params:
         command=plan.command(paths.SPACE),
     shell:
@@ -101,11 +104,11 @@ rule project:
     benchmark:
         "results/benchmarks/project/{space}.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.PROJECTED_SPACE, 400, 2),
-        runtime=scaled(plan, paths.PROJECTED_SPACE, 5, 0.01),
+        mem_mb=memory(plan, paths.PROJECTED_SPACE),
+        runtime=minutes(plan, paths.PROJECTED_SPACE),
     params:
         command=plan.command(paths.PROJECTED_SPACE),
     shell:
@@ -123,11 +126,11 @@ rule generate:
     benchmark:
         "results/benchmarks/generate/{experiment}/{side}.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.GENERATED, 500, 0),
-        runtime=scaled(plan, paths.GENERATED, 5, 0),
+        mem_mb=memory(plan, paths.GENERATED),
+        runtime=minutes(plan, paths.GENERATED),
     params:
         command=plan.command(paths.GENERATED),
     shell:

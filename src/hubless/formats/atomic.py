@@ -1,7 +1,7 @@
 """Outputs that appear whole or not at all."""
 
 import os
-import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +13,7 @@ from hubless.errors import InputError
 def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path beside `path`, which replaces it only if the block succeeds."""
     final = Path(path)
-    scratch = final.parent / f".{uuid.uuid4().hex}.partial"
+    scratch = final.parent / f".{_tag(final)}-{os.urandom(8).hex()}.partial"
     try:
         final.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch()
@@ -34,3 +34,14 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     with atomic_output(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def discard_unfinished(path: str | os.PathLike[str]) -> None:
+    """Delete what killed writers of `path` left. Only for a caller that is its one writer now."""
+    for scratch in Path(path).parent.glob(f".{_tag(Path(path))}-*.partial"):
+        scratch.unlink(missing_ok=True)
+
+
+def _tag(final: Path) -> str:
+    """Stands for the name, which may be too long to add to."""
+    return f"{zlib.crc32(os.fsencode(final.name)):08x}"

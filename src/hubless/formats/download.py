@@ -12,7 +12,7 @@ import urllib3
 from filelock import FileLock
 
 from hubless.errors import InputError
-from hubless.formats.atomic import atomic_output
+from hubless.formats.atomic import atomic_output, discard_unfinished
 from hubless.formats.streams import PACKED_ENDINGS, StrPath, open_bytes
 from hubless.progress import report
 
@@ -49,6 +49,7 @@ def download(
         with FileLock(destination.with_name(f".{destination.name}.lock")):
             # Another run may have fetched it while this one waited for the lock.
             if not destination.exists():
+                discard_unfinished(destination)
                 with atomic_output(destination) as scratch, scratch.open("wb") as file:
                     head = None if sha256 else head_lines
                     _Transfer(url, file, destination.name, head, timeout).complete(attempts)

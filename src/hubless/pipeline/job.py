@@ -1,11 +1,10 @@
 """One job of the workflow, as its script sees it."""
 
-import platform
+import sys
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from typing import Any
 
-LIBRARIES = ("hubless", "numpy", "scipy", "scikit-learn", "gensim", "numba", "pyarrow", "polars")
+LIBRARIES = ("hubless", "numpy", "scipy", "sklearn", "gensim", "numba", "pyarrow", "polars")
 
 
 @dataclass(frozen=True)
@@ -49,4 +48,6 @@ class Job:
 
 
 def versions() -> dict[str, str]:
-    return {"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}}
+    """Of Python, and of the libraries that this job has used."""
+    used = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
+    return {"python": sys.version.split()[0], **used}

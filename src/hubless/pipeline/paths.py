@@ -36,7 +36,10 @@ LOGS = "results/logs"
 
 def fill(pattern: str, **names: str) -> str:
     """`pattern` with each name as one harmless part of a path, whatever characters it has."""
-    parts = {key: quote(name, safe="+") for key, name in names.items()}
-    return pattern.format(
-        **{key: "%2E" + part[1:] if part[0] == "." else part for key, part in parts.items()}
-    )
+    return pattern.format(**{key: _escape(name) for key, name in names.items()})
+
+
+def _escape(name: str) -> str:
+    """As in a URL but with `~`, since Slurm expands a `%` in the path of a job's log."""
+    quoted = quote(name, safe="+").replace("~", "%7E")
+    return ("%2E" + quoted[1:] if quoted[0] == "." else quoted).replace("%", "~")

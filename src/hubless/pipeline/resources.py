@@ -1,19 +1,115 @@
-"""The memory and time that a job asks a scheduler for, from the size of what it reads."""
+"""The memory and time that a job asks a scheduler for, from the size of what it reads.
 
+`python -m benchmarks.resources` compares these requests with what a run used.
+"""
+
+import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
+from hubless.pipeline.job import Job
 from hubless.pipeline.plan import Plan, Wildcards
+
+# The priority of the jobs that read users' files, so that a fault in one shows early.
+BAD_INPUT_FIRST = 1
+# A job's own Snakemake, which runs beside it in the allocation, and a slow shared file system.
+OVERHEAD_MB = 400
+OVERHEAD_MINUTES = 5
+PACKED_ENDINGS = (".gz", ".bz2", ".xz", ".lzma", ".zip", ".tgz")
+PACKING_RATIO = 4
+# A row of a space whose file is read only in part: 4,096 dimensions of float32.
+WIDEST_ROW_MB = 0.016
+
+
+class Need(NamedTuple):
+    megabytes: float
+    minutes: float
+
+
+# Memory for each MB of the two spaces, and minutes for each MB and fold.
+FIT_RATES = {
+    "auto": Need(12, 0.5),
+}
+LINEAR_FIT = Need(6, 0.02)
+
+
+def memory(plan: Plan, pattern: str) -> Callable[[Wildcards, int], int]:
+    """A rule's `mem_mb`."""
+    return lambda wildcards, attempt: request(plan, plan.job(pattern, wildcards), attempt)[0]
+
+
+def minutes(plan: Plan, pattern: str) -> Callable[[Wildcards, int], int]:
+    """A rule's `runtime`."""
+    return lambda wildcards, attempt: request(plan, plan.job(pattern, wildcards), attempt)[1]
 
 
 def scaled(plan: Plan, pattern: str, base: float, per_megabyte: float) -> Callable[..., int]:
-    """`base` plus so much for each MB that the job reads, doubled at every retry."""
+    return lambda wildcards, attempt: round(
+        (base + per_megabyte * _megabytes_read(plan, plan.job(pattern, wildcards)))
+        * 2 ** (attempt - 1)
+    )
 
-    def request(wildcards: Wildcards, input: Any, attempt: int) -> int:
-        job = plan.job(pattern, wildcards)
-        files = [Path(path) for path in (*job.upstream(), *job.files.values())]
-        megabytes = sum(file.stat().st_size for file in files if file.is_file()) / 1e6
-        return round((base + per_megabyte * megabytes) * 2 ** (attempt - 1))
 
-    return request
+def request(plan: Plan, job: Job, attempt: int = 1) -> tuple[int, int]:
+    """Megabytes and minutes, both doubled at every retry."""
+    need, factor = _need(plan, job), 2 ** (attempt - 1)
+    return (
+        math.ceil(OVERHEAD_MB + need.megabytes) * factor,
+        math.ceil(OVERHEAD_MINUTES + need.minutes) * factor,
+    )
+
+
+def _need(plan: Plan, job: Job) -> Need:
+    size, folds, settings = _megabytes_read(plan, job), plan.config.folds, job.settings
+    match job.script:
+        case "download":
+            return Need(0, 120)
+        case "tokenise":
+            return Need(400, 0.02 * size)
+        case "word2vec":
+            word2vec = settings["word2vec"]
+            # A vocabulary grows as the root of its corpus, and each word has two vectors.
+            vectors = 0.25 * math.sqrt(size) * word2vec["dimensions"]
+            steps = size * word2vec["epochs"] * (100 + word2vec["dimensions"])
+            return Need(300 + vectors, 4e-5 * steps / word2vec["threads"])
+        case "generate":
+            view = settings["latent"] * settings["dimensions"] / 1e6
+            return Need(300 + 8 * view + 3 * size, 1e-7 * settings["latent"] * settings["size"])
+        case "read_model":
+            return Need(max(4000, size), 15)
+        case "read_vectors":
+            kept = min(size, (settings["limit"] or math.inf) * WIDEST_ROW_MB)
+            return Need(400 + 3 * kept, 0.005 * size)
+        case "pair" | "pair_classes":  # only keys are read
+            return Need(200 + 0.2 * size, 0)
+        case "fit":
+            rate = FIT_RATES.get(settings["mapping"], LINEAR_FIT)
+            return Need(500 + rate.megabytes * size, rate.minutes * size * folds)
+        case "score":
+            return Need(400 + 3 * size, 0.01 * size * folds)
+        case "cluster":
+            return Need(600 + 200 * size, 5 + 10 * size)
+        case _:
+            return Need(400 + 3 * size, 0.01 * size)
+
+
+def _megabytes_read(plan: Plan, job: Job) -> float:
+    """An input that is not there, as in a dry run, counts as what its own job reads."""
+    if job.script == "generate":
+        return 4 * job.settings["size"] * job.settings["dimensions"] / 1e6
+    made = (
+        _megabytes(Path(path)) if Path(path).exists() else _megabytes_read(plan, plan.jobs[path])
+        for path in job.upstream()
+        if plan.jobs[path].script != "download"
+    )
+    return sum(made) + sum(_megabytes(Path(path)) for path in job.files.values())
+
+
+def _megabytes(path: Path) -> float:
+    """Of a file or a folder, as if unpacked."""
+    files = filter(Path.is_file, path.rglob("*") if path.is_dir() else [path])
+    return sum(
+        file.stat().st_size / 1e6 * (PACKING_RATIO if file.suffix in PACKED_ENDINGS else 1)
+        for file in files
+    )

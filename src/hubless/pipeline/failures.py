@@ -1,0 +1,55 @@
+"""One message for a run that cannot go on, where Snakemake would show a traceback or a command."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hubless.errors import InputError
+
+ERROR_MARK = "error: "
+LOGIN = re.compile(r"(?<=://)[^/\s]*@")
+
+
+def error_line(cause: object) -> str:
+    return ERROR_MARK + LOGIN.sub("", " ".join(str(cause).splitlines()))
+
+
+@contextmanager
+def exit_on_bad_input() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        print(error_line(error), file=sys.stderr)
+        sys.exit(2)
+
+
+@contextmanager
+def writing_in(folder: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{Path(folder).absolute()}: cannot be written: {error.strerror}. Make room, or run "
+            "from a folder that you can write to."
+        ) from error
+
+
+@exit_on_bad_input()
+def check_writable(folder: str) -> None:
+    """Before the first job, for which Snakemake would delete outputs and make folders."""
+    import tempfile  # Jobs import this module, and have no use for that one.
+
+    with writing_in(folder):
+        Path(folder).mkdir(exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(b"\0")
+
+
+def show_causes(logs: str, since: float) -> None:
+    """Print each distinct error that a job has logged in that folder since that time."""
+    recent = [log for log in Path(logs).rglob("*.log") if log.stat().st_mtime >= since]
+    lines = (line for log in recent for line in log.read_text("utf-8", "replace").split("\n")[-2:])
+    for cause in sorted({line for line in lines if line.startswith(ERROR_MARK)}):
+        print(cause, file=sys.stderr)

@@ -1,0 +1,73 @@
+"""The profile, on a real Slurm of one node."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+from loopback import serve
+from polars.testing import assert_frame_equal
+from tiny_workflow import CONFIG, leftovers, with_space
+from workflow_runs import METRICS, ROOT, finish, read_metrics, start
+
+pytestmark = pytest.mark.slurm
+SCRIPT = ROOT / ".ci" / "slurm"
+
+
+@pytest.fixture
+def slurm():
+    """The environment in which to submit."""
+    if os.geteuid():
+        pytest.skip("slurmd needs root")
+    if not all(shutil.which(name, path="/usr/sbin") for name in ("slurmd", "slurmctld", "munged")):
+        pytest.skip("needs Debian's slurm-wlm and munge")
+    with tempfile.TemporaryDirectory(dir="/tmp") as state:  # short enough for a socket
+        subprocess.run([SCRIPT, "start", state], check=True)
+        daemons = [psutil.Process(int(file.read_text())) for file in Path(state).glob("*.started")]
+        try:
+            sockets = [one for daemon in daemons for one in daemon.net_connections()]
+            assert sockets
+            assert all(one.laddr.ip.startswith("127.") for one in sockets)
+            yield {"SLURM_CONF": f"{state}/slurm.conf", "PATH": f"{state}/bin:{os.environ['PATH']}"}
+        finally:
+            subprocess.run([SCRIPT, "stop", state], check=True)
+        assert not [one for one in daemons if one.is_running() and one.status() != "zombie"]
+
+
+def test_a_run_with_a_cancelled_job_gives_the_local_figures(slurm, unstarted, trap, clean_figures):
+    name = "wörds & 100%"
+    cancel = trap("os.rename", "/fit/ridge-yx.parquet", "scancel $SLURM_JOB_ID; sleep 60")
+    with serve(unstarted / "data") as server:
+        config = with_space("listed", vectors=server.url("listed.vec"))
+        config |= {"run": [name], "experiments": {name: CONFIG["experiments"]["words"]}}
+        process = start(
+            unstarted,
+            config,
+            METRICS,
+            *("--profile", ROOT / "workflow" / "profiles" / "slurm"),
+            *("--slurm-status-command", "squeue", "--slurm-no-account"),
+            *("--slurm-init-seconds-before-status-checks", 1),
+            cores=None,
+            env=slurm | cancel,
+        )
+        run = finish(process)
+    assert run.ok, run.output
+    figures = read_metrics(unstarted).drop("experiment")
+    assert_frame_equal(figures, clean_figures.drop("experiment"), check_exact=True)
+    assert not leftovers(unstarted)
+
+    queue = subprocess.check_output(
+        ["squeue", "--states=all", "--noheader", "--sort=i", "--format=%k|%T|%m|%l"],
+        env=os.environ | slurm,
+        text=True,
+    )
+    jobs = re.findall(r"rule_(\w+?)_wildcards.*\|(\w+)\|(\d+)M\|(\d+):00", queue)
+    rules = sorted(rule for rule, *_ in jobs)  # the others ran on the login node
+    assert rules == ["fit", "fit", "read_space", "score", "score", "tokenise", "word2vec"], queue
+    first, second = (job[1:] for job in jobs if job[0] == "fit")
+    assert first[0] == "CANCELLED"
+    assert second == ("COMPLETED", *(str(2 * int(amount)) for amount in first[1:]))
