@@ -40,3 +40,47 @@ rule tables:
         command=plan.command(paths.TABLE_1),
     shell:
         "{params.command} {log:q}"
+
+
+rule figures:
+    """Draw the figures."""
+    input:
+        plan.inputs(paths.CAPTIONS),
+    output:
+        plan.jobs[paths.CAPTIONS].outputs,
+    log:
+        "results/logs/figures.log",
+    benchmark:
+        "results/benchmarks/figures.tsv"
+    conda:
+        "../envs/hubless.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(plan, paths.CAPTIONS, 1000, 0.5),
+        runtime=scaled(plan, paths.CAPTIONS, 10, 0),
+    params:
+        command=plan.command(paths.CAPTIONS),
+    shell:
+        "{params.command} {log:q}"
+
+
+rule html_report:
+    """Gather the finding, tables and figures in one page."""
+    input:
+        plan.inputs(paths.REPORT),
+    output:
+        paths.REPORT,
+    log:
+        "results/logs/html_report.log",
+    benchmark:
+        "results/benchmarks/html_report.tsv"
+    conda:
+        "../envs/hubless.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(plan, paths.REPORT, 600, 0),
+        runtime=scaled(plan, paths.REPORT, 5, 0),
+    params:
+        command=plan.command(paths.REPORT),
+    shell:
+        "{params.command} {log:q}"

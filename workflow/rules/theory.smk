@@ -21,3 +21,25 @@ rule simulate_theory:
         command=plan.command(paths.FIRST_SIMULATION),
     shell:
         "{params.command} {log:q}"
+
+
+rule study_cca:
+    """Rescale CCA's axes, to see why it makes hubs."""
+    input:
+        plan.inputs(paths.CCA_STUDY),
+    output:
+        paths.CCA_STUDY,
+    log:
+        "results/logs/study_cca/{experiment}.log",
+    benchmark:
+        "results/benchmarks/study_cca/{experiment}.tsv"
+    conda:
+        "../envs/hubless.yaml"
+    threads: 1
+    resources:
+        mem_mb=scaled(plan, paths.CCA_STUDY, 600, 3),
+        runtime=scaled(plan, paths.CCA_STUDY, 5, 0.05),
+    params:
+        command=plan.command(paths.CCA_STUDY),
+    shell:
+        "{params.command} {log:q}"

@@ -9,6 +9,7 @@ from hubless.matching.method import Method
 from hubless.names.registry import METHODS as NAMES_METHODS
 
 BASELINE = "ridge-yx"
+REGRESSIONS = {"ridge": "Ridge", "kernel-ridge": "Kernel ridge", "network": "Network"}
 USES_LABELS = " (uses labels)"
 
 

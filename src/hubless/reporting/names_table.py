@@ -21,14 +21,14 @@ def names_table(experiment: Experiment, measures: Measures, published: Published
     header = ["Name", *(one + USES_LABELS * METHODS[one].uses_labels for one in methods)]
     folds = len(measures.values(experiment.name, methods[0], "max_f"))
     notes = data_notes({"": experiment}, {"": folds})
-    notes.append(f"Methods: {'; '.join(f'{one}, {METHODS[one].title}' for one in methods)}.")
+    notes.append(f"Methods: {'; '.join(f'{one} = {METHODS[one].title}' for one in methods)}.")
     title = f"{experiment.name}: pairwise F within each name"
     if not folds:
         return Table(title, header, [], ["No name has two records with an author_id to score."])
 
     known = published if experiment.published else {}
     names = _by_name(experiment, methods, known)
-    means = {}
+    means: dict[str, list[Cell]] = {}
     for metric in ("max_f", "f"):
         means[metric] = []
         for method in methods:

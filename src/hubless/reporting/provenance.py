@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from hubless.formats.artefacts import read_notes
 from hubless.reporting.experiments import Experiment
-from hubless.reporting.text import counted
 
 CANDIDATES = {"test": "the test targets", "all": "all targets"}
 
@@ -20,7 +19,7 @@ def data_notes(columns: Mapping[str, Experiment], folds: Mapping[str, int]) -> l
         notes.append(
             f"No published figures for {', '.join(stood_in)}: a source stood in for the paper's."
         )
-    notes.append(_said("Run on", {key: counted(folds[key], "fold") for key in columns}))
+    notes.append(_said("Folds", {key: str(folds[key]) for key in columns}))
     if experiments[0].is_matching:
         notes.append(f"Candidates: {CANDIDATES[experiments[0].candidates]}.")
     if experiments[0].task == "pairs":

@@ -1,0 +1,1 @@
+"""The figures of a run, in seaborn. Each function returns a drawing and its caption."""

@@ -1,0 +1,31 @@
+"""Every figure, by the stem of its file."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from hubless.reporting.experiments import Experiment
+from hubless.reporting.figures import hubs, names, ridge, studies, theory
+from hubless.reporting.figures.canvas import WIDTH, Drawing, as_svg, styled
+from hubless.reporting.measures import Measures
+
+
+def draw(
+    stem: str, experiments: Sequence[Experiment], measures: Measures, simulations: Mapping[str, str]
+) -> tuple[str, dict[str, str | bool]]:
+    """The figure of those experiments as SVG; its title, caption, and whether it is narrow."""
+    figures: dict[str, Callable[[], Drawing]] = {
+        "occurrences": lambda: hubs.occurrence_figure(experiments),
+        "accuracy-hubness": lambda: hubs.trade_figure(experiments, measures),
+        "penalty": lambda: ridge.penalty_figure(experiments),
+        "norms": lambda: ridge.norms_figure(experiments),
+        "nonlinear-direction": lambda: studies.direction_figure(experiments, measures),
+        "cca-hubs": lambda: studies.cca_figure(experiments),
+        "names-precision-recall": lambda: names.precision_recall_figure(experiments, measures),
+        "theory-claims": lambda: theory.claims_figure(simulations),
+        "theory-spread": lambda: theory.spread_figure(simulations),
+        "theory-density": lambda: theory.density_figure(simulations),
+    }
+    with styled():
+        drawing = figures[stem]()
+        svg = as_svg(drawing)
+    narrow = bool(drawing.figure.get_figwidth() < WIDTH)
+    return svg, {"title": drawing.title, "caption": drawing.caption, "narrow": narrow}

@@ -1,0 +1,72 @@
+"""`report.html`: one page that needs no network, no script and no other file."""
+
+import base64
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import yaml
+
+from hubless.formats.artefacts import read_notes
+from hubless.reporting.examples import examples_of
+from hubless.reporting.experiments import Experiment
+from hubless.reporting.findings import find
+from hubless.reporting.leads import Leads
+from hubless.reporting.measures import Measures
+from hubless.reporting.table import Sheet
+from hubless.reporting.text import one_line
+
+
+def render_report(
+    template: str,
+    experiments: Sequence[Experiment],
+    measures: Measures,
+    leads: Leads,
+    *,
+    sheets: Mapping[str, Sheet],
+    captions: str,
+    config: Mapping[str, Any],
+    versions: Mapping[str, str],
+) -> str:
+    """`template` and `captions` are paths; the figures lie beside their captions."""
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: one_line(value) if type(value) is str else value,
+    )
+    figures = [
+        {**about, "data": _encoded(Path(captions).parent / name)}
+        for name, about in json.loads(Path(captions).read_bytes()).items()
+    ]
+    # The synthetic task's keys are mere numbers, so its examples come last.
+    named = sorted(experiments, key=lambda one: one.task == "synthetic")
+    return environment.from_string(Path(template).read_text("utf-8")).render(
+        finding=find(experiments, measures, leads),
+        sheets=sheets,
+        figures=figures,
+        examples=[examples_of(one, measures) for one in named if one.is_matching],
+        config=yaml.safe_dump(
+            dict(config), sort_keys=False, allow_unicode=True, default_flow_style=None
+        )
+        .strip()
+        .split("\n"),
+        versions=versions,
+    )
+
+
+def versions_behind(paths: Iterable[str]) -> dict[str, str]:
+    """As those outputs record them: a cached one may be older than what is installed."""
+    found: dict[str, set[str]] = {}
+    for path in paths:
+        if path.endswith(".parquet"):
+            for name, version in read_notes(path)["versions"].items():
+                found.setdefault(name, set()).add(version)
+    return {name: " and ".join(sorted(versions)) for name, versions in found.items()}
+
+
+def _encoded(path: Path) -> str:
+    return base64.b64encode(path.read_bytes()).decode()

@@ -1,0 +1,83 @@
+"""A config and data for the reporting tests, and a way to run its jobs without Snakemake."""
+
+import contextlib
+import runpy
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from hubless.errors import HublessWarning
+from hubless.formats.spaces import Space, write_space
+from hubless.pipeline.planning import make_plan
+
+ROOT = Path(__file__).parents[1]
+AWKWARD_NAME = r"=1+1 <i>$\frac{a$ | **b** ../x_$(y)"
+AWKWARD_NOTE = (
+    "<script>alert(1)</script> \\input{x} 100% & [a](b) `c` {{ 7*7 }} é 日本 ж\n# d \x1b[2J"
+)
+AWKWARD_KEY = "<b>&amp;"
+MIXED = {
+    "data_dir": "data",
+    "folds": 2,
+    "run": ["w-cs-en", "w-de-en", AWKWARD_NAME, "authors"],
+    "methods": ["ridge-xy", "ridge-yx"],
+    "spaces": {name: {"vectors": f"{name}.parquet"} for name in ("cs", "de", "en", "fr")},
+    "experiments": {
+        "w-cs-en": {
+            "task": "pairs",
+            "source": "cs",
+            "target": "en",
+            "pairs": ["pairs.tsv", "https://ann:secret@example.invalid/pairs.tsv?token=secret"],
+            "published": "cs-en",
+        },
+        "w-de-en": {
+            "task": "pairs",
+            "source": "de",
+            "target": "en",
+            "pairs": ["gone.tsv", "pairs.tsv"],
+            "published": "de-en",
+        },
+        AWKWARD_NAME: {
+            "task": "pairs",
+            "source": "fr",
+            "target": "en",
+            "extra_methods": ["cca", "kernel-ridge-xy", "kernel-ridge-yx", "ridge-yx+sinkhorn"],
+            "note": AWKWARD_NOTE,
+        },
+        "authors": {
+            "task": "names",
+            "records": "records.tsv",
+            "methods": ["xing", "idf", "learned"],
+            "published": "slides",
+        },
+    },
+}
+
+
+def write_data(folder):
+    rng = np.random.default_rng(0)
+    keys = [f"{AWKWARD_KEY}{row}" for row in range(300)]
+    hidden = rng.standard_normal((len(keys), 40))
+    for name in MIXED["spaces"]:
+        view = hidden @ rng.standard_normal((40, 20))
+        write_space(folder / "data" / f"{name}.parquet", Space(keys, view))
+    pairs = [f"{key}\t{key}\n" for key in [*keys, "one", "two", "three"]]
+    (folder / "data" / "pairs.tsv").write_text("".join(pairs))
+    records = [
+        f"{name}\t{name}{author}\t{' '.join(rng.choice(topics, 3))}\n"
+        for name in ("J. Smith", "A. Nother")
+        for author, topics in enumerate(np.array([f"topic{c}" for c in "abcdefghi"]).reshape(3, 3))
+        for _ in range(5)
+    ]
+    (folder / "data" / "records.tsv").write_text("name\tauthor_id\ttitle\n" + "".join(records))
+
+
+def run_jobs(folder, config):
+    """Run every job in order, and return the folder of results."""
+    with contextlib.chdir(folder), warnings.catch_warnings():
+        warnings.simplefilter("ignore", HublessWarning)
+        for output, job in make_plan(config, ROOT).jobs.items():
+            if output == job.output:
+                runpy.run_path(str(ROOT / "scripts" / f"{job.script}.py"))["main"](job)
+    return folder / "results"
