@@ -30,7 +30,7 @@ def problems(draw):
 
 @given(
     problems(),
-    st.sampled_from([1, 3, 10, 500]),
+    st.sampled_from([1, 3, 10, 30, 500]),
     st.tuples(st.sampled_from([1, 7, 64]), st.sampled_from([3, 64, 130, 1024])),
     st.integers(1, 3),
 )

@@ -19,6 +19,7 @@ NO_LABEL = np.iinfo(np.int64).max
 FLOAT32_ROUNDING = 2.0**-24
 FLOAT32_UNDERFLOW = 1e-37
 FLOAT64_SLACK = 1e-11
+SORTED_UP_TO = 24  # a heap this short is kept fully sorted, which mispredicts fewer branches
 Z_LIMIT = 37.0  # beyond this the normal tail underflows
 Z_STEPS = 64
 
@@ -73,18 +74,20 @@ class Scratch(NamedTuple):
     marks: np.ndarray
     words: np.ndarray
     columns: np.ndarray
+    wide_minima: np.ndarray
     minima: np.ndarray
 
     @classmethod
     def sized(cls, width: int, k: int) -> "Scratch":
-        words = np.zeros(-(-width // 8), np.uint64)
+        words, lanes = np.zeros(-(-width // 8), np.uint64), 32 * (1 + k // 12)
         return cls(
             lower=np.empty(width),
             upper=np.empty(width),
             marks=words.view(np.uint8),
             words=words,
             columns=np.empty(8 * len(words) + 1, np.int64),
-            minima=np.empty(32 * (1 + k // 12)),
+            wide_minima=np.empty(lanes * max(1, math.isqrt(width // lanes))),
+            minima=np.empty(lanes),
         )
 
 
@@ -188,8 +191,7 @@ def _worse(cost: float, label: int, other_cost: float, other_label: int) -> bool
 
 
 @_inlined
-def _replace_worst(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> None:
-    """Put a label in place of the heap's top."""
+def _sift(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> None:
     parent, last = 0, len(costs) - 1
     while 2 * parent < last:
         child, other = 2 * parent + 1, min(2 * parent + 2, last)
@@ -199,6 +201,19 @@ def _replace_worst(costs: np.ndarray, labels: np.ndarray, cost: float, label: in
         costs[parent], labels[parent] = costs[child], labels[child]
         parent = child
     costs[parent], labels[parent] = cost, label
+
+
+@_inlined
+def _replace_worst(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> None:
+    """Put a label in place of the heap's top."""
+    if len(costs) > SORTED_UP_TO:
+        _sift(costs, labels, cost, label)
+        return
+    place = 0
+    while place + 1 < len(costs) and _worse(costs[place + 1], labels[place + 1], cost, label):
+        costs[place], labels[place] = costs[place + 1], labels[place + 1]
+        place += 1
+    costs[place], labels[place] = cost, label
 
 
 @_vectorised
@@ -229,19 +244,27 @@ def _list_columns(scratch: Scratch, limit: float, only_in_doubt: bool) -> int:
 
 
 @_vectorised
-def _first_limit(upper: np.ndarray, minima: np.ndarray, k: int) -> float:
+def _fold(values: np.ndarray, minima: np.ndarray) -> None:
+    """Deal the values into lanes, as far as they fill whole stripes, and keep each one's lowest."""
+    lanes = len(minima)
+    minima.fill(np.inf)
+    for start in range(0, len(values) - lanes + 1, lanes):
+        stripe = values[start : start + lanes]
+        for lane in range(lanes):
+            minima[lane] = stripe[lane] if stripe[lane] < minima[lane] else minima[lane]
+
+
+@_vectorised
+def _first_limit(scratch: Scratch, k: int) -> float:
     """A cost that k labels are sure to meet: the kth lowest of the minima of a few lanes.
 
     It spares a query with an empty heap from measuring the many labels that lead only briefly.
     """
-    lanes = len(minima)
-    minima.fill(np.inf)
-    for start in range(0, len(upper) - lanes + 1, lanes):
-        stripe = upper[start : start + lanes]
-        for lane in range(lanes):
-            minima[lane] = stripe[lane] if stripe[lane] < minima[lane] else minima[lane]
+    minima = scratch.minima
+    _fold(scratch.upper, scratch.wide_minima)  # in two steps, as long stripes vectorise better
+    _fold(scratch.wide_minima, minima)
     limit = np.inf
-    for lane in range(lanes):
+    for lane in range(len(minima)):
         limit = min(limit, minima[lane] if _count_at_most(minima, minima[lane]) >= k else np.inf)
     return limit
 
@@ -268,7 +291,7 @@ def scan_tile(
         if seeds or tally.starts[row] < tally.starts[row + 1]:
             _bound_costs(kind, products[tile_row], queries, row, labels, 1.0, upper)
 
-        limit = _first_limit(upper, minima, k) if seeds else costs[0] if k else -np.inf
+        limit = _first_limit(scratch, k) if seeds else costs[0] if k else -np.inf
         if _count_at_most(lower, limit):
             for place in range(_list_columns(scratch, limit, False)):
                 column = scratch.columns[place]
@@ -313,7 +336,13 @@ def sort_heaps(heaps: Heaps) -> None:
     """Turn each heap into a list, best first."""
     for row in range(len(heaps.costs)):
         costs, labels = heaps.costs[row], heaps.labels[row]
+        if len(costs) <= SORTED_UP_TO:
+            for first in range(len(costs) // 2):
+                last = len(costs) - 1 - first
+                costs[first], costs[last] = costs[last], costs[first]
+                labels[first], labels[last] = labels[last], labels[first]
+            continue
         for last in range(len(costs) - 1, 0, -1):
             cost, label = costs[last], labels[last]
             costs[last], labels[last] = costs[0], labels[0]
-            _replace_worst(costs[:last], labels[:last], cost, label)
+            _sift(costs[:last], labels[:last], cost, label)
