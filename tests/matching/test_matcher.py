@@ -124,11 +124,13 @@ def test_auto_on_classes_passes_over_what_cannot_apply():
     outcomes = {row["method"]: row["outcome"] for row in matcher.selection_}
     assert outcomes[matcher.method_] == "chosen"
     assert "singular" in outcomes["vecmap"]
-    assert "many examples share each label" in outcomes["contrastive"]
+    assert outcomes["contrastive"].startswith("passed over")
     assert not any("sinkhorn" in method for method in outcomes)
     assert matcher.score(x[~seen], labels[truth[~seen]]) > 0.9
     with pytest.raises(InputError, match=r"vecmap cannot be fitted.*singular"):
         Matcher("vecmap").fit(x[seen], labels[truth[seen]])
+    with pytest.raises(InputError, match="many examples share each label"):
+        Matcher("contrastive").fit(x[seen], labels[truth[seen]])
 
 
 def test_auto_takes_the_simplest_method_when_all_are_perfect():

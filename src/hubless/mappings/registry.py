@@ -26,7 +26,6 @@ class Entry(NamedTuple):
 
 _ROBUST = "robust-procrustes"
 
-# Simplest first: of two mappings that validate alike, `auto` takes the earlier.
 MAPPINGS = {
     "ridge-yx": Entry("ridge.ridge_yx", "Ridge Y→X"),
     "ridge-xy": Entry("ridge.ridge_xy", "Ridge X→Y"),

@@ -1,7 +1,7 @@
 """`auto`: a race of mappings and corrections over the inner folds.
 
 The favourite is the simplest method within one standard error of the leader. After each fold, those
-clearly behind the leader drop out, and so do costlier ones that can gain little on the favourite.
+clearly behind the leader drop out, and so do the others that can gain little on the favourite.
 Methods that need all queries never enter.
 """
 
@@ -22,12 +22,14 @@ from hubless.matching.model import Model, reference_set
 from hubless.matching.tuning import grid_scores
 from hubless.matching.validation import Fold
 
-FALLBACK = Method("ridge-yx")
-CORRECTIONS = (None, "csls", "nicdm", "inverted-softmax")  # simplest first
+SIMPLEST = Method("ridge-yx")
+CORRECTIONS = (None, "csls", "nicdm", "inverted-softmax")
 REFERENCE_SIZE = 5000
 NEAR_THE_LEAD = 0.75  # the share of the leader's MAP that lets a costlier relative in
 ERRORS_TO_DROP = 2.5
 GAIN_WORTH_A_FOLD = 0.5  # MAP
+NEAR_PERFECT = 99.0
+FEWEST_GROUPS_TO_DROP = 20  # with fewer words or classes, an error is itself too unsure
 
 
 class Standing(NamedTuple):
@@ -38,6 +40,11 @@ class Standing(NamedTuple):
     folds: int = 0
     map: float | None = None
     lead: float | None = None
+
+
+def _complexity(method: Method) -> tuple[bool, bool, bool]:
+    """A costly mapping counts for most, then a correction; the paper's method is the simplest."""
+    return bool(MAPPINGS[method.mapping].after), bool(method.correction), method != SIMPLEST
 
 
 @dataclass
@@ -52,23 +59,38 @@ class _Race:
     def mean(self, method: Method) -> float:
         return float(np.concatenate(self.precisions[method]).mean())
 
-    def may_lead(self, method: Method, other: Method, errors: float) -> float:
-        """The lead of `method` over `other`, with so many standard errors to its credit."""
+    def lead(self, method: Method, other: Method) -> tuple[float, float]:
+        """The lead of `method` over `other`, and its standard error."""
         lead = np.concatenate(self.precisions[method]) - np.concatenate(self.precisions[other])
-        return float(lead.mean()) + errors * standard_error(lead, np.concatenate(self.groups))
+        return float(lead.mean()), standard_error(lead, np.concatenate(self.groups))
 
-    def within(self, methods: list[Method], errors: float) -> list[Method]:
+    def may_lead(self, method: Method, other: Method, errors: float) -> float:
+        lead, error = self.lead(method, other)
+        return lead + errors * error
+
+    def within_noise(self, methods: list[Method]) -> list[Method]:
+        """Those within a standard error of the leader, the simplest and then the best first.
+
+        The error is at most a typical one, so that being erratic does not help a method.
+        """
+        methods = sorted(methods, key=lambda method: (_complexity(method), -self.mean(method)))
         leader = max(methods, key=self.mean)
-        return [method for method in methods if self.may_lead(method, leader, errors) >= 0]
+        leads = [self.lead(method, leader) for method in methods]
+        typical = np.median([error for _, error in leads if error] or [0])
+        return [m for m, (lead, e) in zip(methods, leads, strict=True) if -lead <= min(e, typical)]
 
     def survivors(self, methods: list[Method]) -> list[Method]:
-        running = self.within(methods, ERRORS_TO_DROP)
-        favourite = self.within(running, 1.0)[0]
-        simpler = running[: running.index(favourite) + 1]
-        return simpler + [
+        if len(np.unique(np.concatenate(self.groups))) < FEWEST_GROUPS_TO_DROP:
+            return methods
+        leader = max(methods, key=self.mean)
+        running = [m for m in methods if self.may_lead(m, leader, ERRORS_TO_DROP) >= 0]
+        favourite = self.within_noise(running)[0]
+        return [
             method
-            for method in running[len(simpler) :]
-            if self.may_lead(method, favourite, 2.0) > GAIN_WORTH_A_FOLD
+            for method in running
+            if method == favourite
+            or _complexity(method) < _complexity(favourite)
+            or self.may_lead(method, favourite, 1.5) > GAIN_WORTH_A_FOLD
         ]
 
     def run(self, name: str, corrections: Sequence[str | None], fold: Fold) -> list[Method]:
@@ -106,6 +128,8 @@ class _Race:
             lead = max(map(self.mean, running), default=0)
             if entry.after and max(relatives, default=0) < NEAR_THE_LEAD * lead:
                 self.passed_over[name] = f"it is costly, and {entry.after} was far behind"
+            elif entry.after and lead > NEAR_PERFECT:
+                self.passed_over[name] = "it is costly, and little is left to gain"
             else:
                 running += self.run(name, CORRECTIONS, fold)
         return running
@@ -120,7 +144,7 @@ class _Race:
 def choose(folds: Sequence[Fold]) -> tuple[Method, list[Standing]]:
     """The winner, and how each entrant fared, best first."""
     if not folds:
-        return FALLBACK, [Standing(str(FALLBACK), "chosen: too few pairs to compare methods")]
+        return SIMPLEST, [Standing(str(SIMPLEST), "chosen: too few pairs to compare methods")]
     race, running = _Race(), list[Method]()
     outcomes: dict[Method, str] = {}
     for fold in folds:
@@ -134,7 +158,7 @@ def choose(folds: Sequence[Fold]) -> tuple[Method, list[Standing]]:
         if len({method.mapping for method in running}) == 1:
             break
 
-    winner, *peers = race.within(running, 1.0)
+    winner, *peers = race.within_noise(running)
     outcomes |= dict.fromkeys(running, "behind") | dict.fromkeys(peers, "as good, but less simple")
     outcomes[winner] = "chosen"
     standings = []
