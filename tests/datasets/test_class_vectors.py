@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hubless.datasets.class_vectors import class_vectors, class_words
+from hubless.datasets.class_vectors import class_vectors
 from hubless.errors import InputError
 from hubless.formats.spaces import Space
 
@@ -24,12 +24,6 @@ def test_key_then_phrase_then_mean():
     keys, matrix = class_vectors([*EXPECTED, "sea+lion"], WORDS)
     assert dict(zip(keys, matrix[:, 0], strict=True)) == EXPECTED
     assert matrix.dtype == np.float32
-
-
-def test_the_words_to_keep_are_enough():
-    rows = [row for row, key in enumerate(WORDS.keys) if key in class_words(EXPECTED)]
-    kept = Space([WORDS.keys[row] for row in rows], WORDS.matrix[rows])
-    assert class_vectors(EXPECTED, kept).matrix[:, 0].tolist() == list(EXPECTED.values())
 
 
 def test_classes_without_a_vector_are_listed():

@@ -101,7 +101,7 @@ def test_japanese_is_segmented(tokens):
 
 def test_japanese_without_the_extra(tokens, monkeypatch):
     monkeypatch.setitem(sys.modules, "fugashi", None)
-    with pytest.raises(InputError, match=r"hubless\[japanese\]"):
+    with pytest.raises(InputError, match=r"\.\[japanese\]"):
         tokens(wikipedia_dump([wikipedia_page("犬")], "ja"))
 
 

@@ -76,10 +76,10 @@ def test_one_seed_gives_the_same_bits_in_another_process(corpus, space, tmp_path
     assert not np.allclose(train_word2vec(corpus, **SETTINGS | {"seed": 2}).matrix, space.matrix)
 
 
-def test_a_limit_spares_the_words_to_keep(corpus, space):
-    limited = train_word2vec(corpus, limit=3, keep=[space.keys[-1], space.keys[0], "?"], **SETTINGS)
-    assert limited.keys == [*space.keys[:3], space.keys[-1]]
-    assert_array_equal(limited.matrix, space.matrix[[0, 1, 2, -1]])
+def test_a_limit_keeps_the_most_frequent_words(corpus, space):
+    limited = train_word2vec(corpus, limit=3, **SETTINGS)
+    assert limited.keys == space.keys[:3]
+    assert_array_equal(limited.matrix, space.matrix[:3])
 
 
 def test_a_word_with_a_no_break_space_is_one_word(tmp_path):

@@ -98,5 +98,5 @@ def test_a_model_without_tokens(tmp_path):
 
 def test_the_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(token_embeddings, "find_spec", lambda _: None)
-    with pytest.raises(InputError, match=r"hubless\[models\]"):
+    with pytest.raises(InputError, match=r"\.\[models\]"):
         read_token_embeddings(tmp_path)

@@ -40,11 +40,6 @@ def class_vectors(names: Iterable[str], space: Space) -> Space:
     return Space(classes, matrix)
 
 
-def class_words(names: Iterable[str]) -> set[str]:
-    """Every key that `class_vectors` may look up, for a limit on the vocabulary to spare."""
-    return {key for name in set(names) for reading in _readings(name) for key in reading}
-
-
 def _rows(name: str, index: KeyIndex) -> list[int]:
     for reading in _readings(name):
         rows = [row for key in reading if (row := index.find(key)) is not None]

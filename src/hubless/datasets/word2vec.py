@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -28,12 +27,11 @@ def train_word2vec(
     seed: int,
     threads: int = 1,
     limit: int | None = None,
-    keep: Iterable[str] = (),
 ) -> Space:
     """Train on a file from `write_tokens`, and return the words, most frequent first.
 
-    All words seen `min_count` times are trained. The first `limit` are returned, and after them
-    any that are in `keep`. One seed gives the same bits every time, but only on one thread.
+    All words seen `min_count` times are trained. The first `limit` are returned. One seed gives the
+    same bits every time, but only on one thread.
     """
     path = Path(tokens_path)
     vocabulary, total_words = _count_words(path, min_count)
@@ -57,14 +55,12 @@ def train_word2vec(
         callbacks=[_EpochReporter()],
     )
 
-    words, kept = model.wv.index_to_key, set(keep)
-    rows = [row for row, word in enumerate(words) if limit is None or row < limit or word in kept]
-    matrix = model.wv.vectors if len(rows) == len(words) else model.wv.vectors[rows]
+    matrix = model.wv.vectors[:limit]
     if not np.isfinite(matrix).all():
         raise InputError(
             f"{path}: word2vec diverged at a learning rate of {learning_rate:g}. Lower it."
         )
-    return Space([words[row] for row in rows], matrix)
+    return Space(model.wv.index_to_key[:limit], matrix)
 
 
 def _count_words(path: Path, min_count: int) -> tuple[dict[str, int], int]:

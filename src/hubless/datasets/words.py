@@ -38,7 +38,7 @@ def _japanese_splitter() -> Callable[[str], list[str]]:
     except ImportError as error:
         raise InputError(
             "Japanese text needs a word segmenter, which is not installed. "
-            "Install the extra: pip install 'hubless[japanese]'."
+            "Install the extra from hubless's folder: pip install '.[japanese]'."
         ) from error
     tagger = fugashi.Tagger("-Owakati")
     return lambda text: split_words(tagger.parse(unicodedata.normalize("NFKC", text)))

@@ -11,9 +11,15 @@ from typing import IO, Any, NamedTuple
 
 from hubless.errors import InputError, unknown
 from hubless.formats.limits import check_unpacked
-from hubless.formats.streams import DAMAGE, StrPath, check_member, open_bytes, zip_members
+from hubless.formats.streams import (
+    DAMAGE,
+    StrPath,
+    check_member,
+    damage_explained,
+    open_bytes,
+    zip_members,
+)
 
-ARCHIVE_DAMAGE = (*DAMAGE, tarfile.TarError)
 BLOCK_BYTES = 1 << 20
 
 
@@ -42,7 +48,7 @@ def is_archive(path: Path) -> bool:
 def is_tar(path: Path) -> bool:
     try:
         return tarfile.is_tarfile(path)
-    except ARCHIVE_DAMAGE:
+    except (*DAMAGE, tarfile.TarError):
         return False
 
 
@@ -112,13 +118,13 @@ def _in_folder(folder: Path) -> Iterator[Member]:
 
 
 def _in_zip(path: Path) -> Iterator[Member]:
-    with _damage_explained(path), zipfile.ZipFile(path) as archive:
+    with damage_explained(path, tarfile.TarError), zipfile.ZipFile(path) as archive:
         for entry in zip_members(path, archive):
             yield _packed_file(path, entry.filename, partial(archive.open, entry))
 
 
 def _in_tar(path: Path) -> Iterator[Member]:
-    with _damage_explained(path), tarfile.open(path) as archive:
+    with damage_explained(path, tarfile.TarError), tarfile.open(path) as archive:
         for entry in archive:
             check_member(path, entry.name)
             if entry.issym() or entry.islnk():
@@ -136,20 +142,7 @@ def _in_tar(path: Path) -> Iterator[Member]:
 def _packed_file(path: Path, name: str, unpack: Callable[[], Any]) -> Member:
     @contextmanager
     def open_member() -> Iterator[IO[bytes]]:
-        with _damage_explained(path), unpack() as stream:
+        with damage_explained(path, tarfile.TarError), unpack() as stream:
             yield stream
 
     return Member(PurePosixPath(name.replace("\\", "/")), f"{path} ({name})", open_member)
-
-
-@contextmanager
-def _damage_explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except ARCHIVE_DAMAGE as error:
-        raise InputError(
-            f"{path}: the archive is cut off or damaged ({error}). Delete it and fetch it again, "
-            "or put a whole copy in its place."
-        ) from error

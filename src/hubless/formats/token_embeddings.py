@@ -29,7 +29,7 @@ def read_token_embeddings(model: StrPath) -> Space:
     if not all(map(find_spec, EXTRA_MODULES)):
         raise InputError(
             f"{model}: reading a Hugging Face model needs packages that are not installed. "
-            "Install the extra: pip install 'hubless[models]'."
+            "Install the extra from hubless's folder: pip install '.[models]'."
         )
     model = os.fspath(model)
     token_of = _whole_words(_required_file(model, TOKENIZER))

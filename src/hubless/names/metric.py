@@ -54,11 +54,19 @@ class CannotLinkMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         self.tol = tol
         self.max_iter = max_iter
 
-    def fit(self, X: Any, y: ArrayLike | None = None, *, pairs: ArrayLike | None = None) -> Self:
-        """Learn from `y`, each row's group, or from `pairs`, an (m, 2) array of row numbers.
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+        pairs: ArrayLike | None = None,
+    ) -> Self:
+        """Learn from each row's group, as `y` or `groups`, or from `pairs` of row numbers, (m, 2).
 
         Rows of different groups cannot link. Each unordered pair counts once.
         """
+        y = y if groups is None else groups
         self._check_parameters()
         X = self._rows(X, reset=True)
         if (y is None) == (pairs is None):
