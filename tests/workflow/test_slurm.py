@@ -40,6 +40,7 @@ def slurm():
 
 def test_a_run_with_a_cancelled_job_gives_the_local_figures(slurm, unstarted, trap, clean_figures):
     name = "wörds & 100%"
+    unstarted = unstarted.rename(unstarted.with_name("my rün"))
     cancel = trap("os.rename", "/fit/ridge-yx.parquet", "scancel $SLURM_JOB_ID; sleep 60")
     with serve(unstarted / "data") as server:
         config = with_space("listed", vectors=server.url("listed.vec"))

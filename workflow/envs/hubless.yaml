@@ -3,7 +3,6 @@
 name: hubless
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11,<3.14
   - pip
@@ -21,6 +20,7 @@ dependencies:
   - pydantic>=2.8,<3
   - pylatexenc>=2.10,<3
   - python-xxhash>=3.4,<5
+  - pyyaml>=6,<7
   - requests>=2.32,<3
   - scikit-learn>=1.6,<2
   - scipy>=1.13,<2

@@ -27,11 +27,19 @@ class Need(NamedTuple):
     minutes: float
 
 
-# Memory for each MB of the two spaces, and minutes for each MB and fold.
-FIT_RATES = {
-    "auto": Need(12, 0.5),
+# A fit's memory whatever its size, which is mostly a kernel matrix, and minutes for an MB and fold.
+FITS = {
+    "auto": Need(1500, 0.2),
+    "contrastive": Need(600, 0.04),
+    "ensemble": Need(1000, 0.04),
+    "kernel-ridge": Need(1500, 0.04),
+    "kernel-ridge-xy": Need(1500, 0.04),
+    "kernel-ridge-yx": Need(1500, 0.04),
+    "network-xy": Need(400, 0.1),
+    "network-yx": Need(400, 0.1),
+    "self-learning": Need(600, 0.04),
 }
-LINEAR_FIT = Need(6, 0.02)
+LINEAR_FIT = Need(400, 0.01)
 
 
 def memory(plan: Plan, pattern: str) -> Callable[[Wildcards, int], int]:
@@ -46,8 +54,7 @@ def minutes(plan: Plan, pattern: str) -> Callable[[Wildcards, int], int]:
 
 def scaled(plan: Plan, pattern: str, base: float, per_megabyte: float) -> Callable[..., int]:
     return lambda wildcards, attempt: round(
-        (base + per_megabyte * _megabytes_read(plan, plan.job(pattern, wildcards)))
-        * 2 ** (attempt - 1)
+        (base + per_megabyte * sum(_sizes(plan, plan.job(pattern, wildcards)))) * 2 ** (attempt - 1)
     )
 
 
@@ -61,7 +68,8 @@ def request(plan: Plan, job: Job, attempt: int = 1) -> tuple[int, int]:
 
 
 def _need(plan: Plan, job: Job) -> Need:
-    size, folds, settings = _megabytes_read(plan, job), plan.config.folds, job.settings
+    sizes = _sizes(plan, job)
+    size, folds, settings = sum(sizes), plan.config.folds, job.settings
     match job.script:
         case "download":
             return Need(0, 120)
@@ -75,7 +83,7 @@ def _need(plan: Plan, job: Job) -> Need:
             return Need(300 + vectors, 4e-5 * steps / word2vec["threads"])
         case "generate":
             view = settings["latent"] * settings["dimensions"] / 1e6
-            return Need(300 + 8 * view + 3 * size, 1e-7 * settings["latent"] * settings["size"])
+            return Need(300 + 8 * view + 3 * size, 1e-8 * settings["latent"] * settings["size"])
         case "read_model":
             return Need(max(4000, size), 15)
         case "read_vectors":
@@ -84,26 +92,29 @@ def _need(plan: Plan, job: Job) -> Need:
         case "pair" | "pair_classes":  # only keys are read
             return Need(200 + 0.2 * size, 0)
         case "fit":
-            rate = FIT_RATES.get(settings["mapping"], LINEAR_FIT)
-            return Need(500 + rate.megabytes * size, rate.minutes * size * folds)
-        case "score":
+            fit = FITS.get(settings["mapping"], LINEAR_FIT)
+            return Need(fit.megabytes + 6 * size, fit.minutes * size * folds)
+        case "score" | "study_cca":
             return Need(400 + 3 * size, 0.01 * size * folds)
         case "cluster":
             return Need(600 + 200 * size, 5 + 10 * size)
+        case "tables" | "figures" | "html_report":  # an experiment at a time
+            return Need(600 + 3 * max(sizes), 0.2 * len(plan.config.run) + 0.002 * size)
         case _:
             return Need(400 + 3 * size, 0.01 * size)
 
 
-def _megabytes_read(plan: Plan, job: Job) -> float:
-    """An input that is not there, as in a dry run, counts as what its own job reads."""
+def _sizes(plan: Plan, job: Job) -> list[float]:
+    """The MB of each thing that `job` reads, or generates."""
     if job.script == "generate":
-        return 4 * job.settings["size"] * job.settings["dimensions"] / 1e6
-    made = (
-        _megabytes(Path(path)) if Path(path).exists() else _megabytes_read(plan, plan.jobs[path])
-        for path in job.upstream()
-        if plan.jobs[path].script != "download"
-    )
-    return sum(made) + sum(_megabytes(Path(path)) for path in job.files.values())
+        return [4 * job.settings["size"] * job.settings["dimensions"] / 1e6]
+    sizes = [_megabytes(Path(path)) for path in job.files.values()]
+    for path in job.upstream():
+        if Path(path).exists():
+            sizes.append(_megabytes(Path(path)))
+        elif plan.jobs[path].script != "download":  # a dry run's guess
+            sizes.append(max(_sizes(plan, plan.jobs[path]), default=0))
+    return sizes
 
 
 def _megabytes(path: Path) -> float:
