@@ -134,7 +134,7 @@ def test_mutual_neighbours_are_those_of_the_whole_csls_matrix():
     y = reference.unit(x + 0.3 * rng.normal(size=x.shape))[:150]
     scores = reference.corrected_scores("csls", x, y, x)
     expected = [[i, j] for i, j in enumerate(scores.argmax(1)) if scores[:, j].argmax() == i]
-    assert mutual_neighbours(x, y).tolist() == expected
+    assert mutual_neighbours(x, y, np.arange(200), np.arange(150)).tolist() == expected
 
 
 def test_self_learning_finds_the_pairs_that_it_was_not_given():

@@ -148,6 +148,15 @@ def test_warnings_name_few_pairs_and_the_top_of_the_grid(monkeypatch):
         assert Matcher("ridge-yx").fit(*two_views()).settings_["penalty"] == 1e4
 
 
+@pytest.mark.parametrize("method", MAPPINGS)
+def test_the_units_of_either_space_do_not_matter(method):
+    x, y = two_views(150, (6, 6))
+    usual = Matcher(method).fit(x, y).top_k(x, y, 1)[0]
+    for factor in (np.float32(2**-80), np.float32(2**70)):
+        scaled = x * factor, y * factor
+        assert (Matcher(method).fit(*scaled).top_k(*scaled, 1)[0] == usual).mean() > 0.98
+
+
 def test_data_far_from_the_origin_gives_the_same_answers():
     x, y = (side.astype(float) for side in two_views())
     near = Matcher("ridge-yx").fit(x, y).top_k(x, y)

@@ -45,8 +45,7 @@ def contrastive(training: Training) -> Mapping:
 def _pair_the_unpaired(x: np.ndarray, y: np.ndarray, given: np.ndarray) -> np.ndarray:
     sources = np.setdiff1d(np.arange(len(x)), given[:, 0])
     targets = np.setdiff1d(np.arange(len(y)), given[:, 1])
-    mutual = mutual_neighbours(x[sources], y[targets])
-    return np.column_stack([sources[mutual[:, 0]], targets[mutual[:, 1]]])
+    return mutual_neighbours(x, y, sources, targets)
 
 
 def _descend(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Mapping:

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
+from hubless.mappings.normalisation import standardised
 from hubless.mappings.recipe import NotApplicable, untuned
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Linear, Mapping, Rectifier, Shift
@@ -18,9 +19,7 @@ FEWEST_PAIRS = 20
 def _regression(x: np.ndarray, y: np.ndarray, seed: int) -> Mapping:
     if len(x) < FEWEST_PAIRS:
         raise NotApplicable(f"it needs {FEWEST_PAIRS} pairs to know when to stop, and has {len(x)}")
-    x_shift, y_shift = (Shift(-side.mean(axis=0, dtype=np.float64)) for side in (x, y))
-    inputs, outputs = x_shift(x).astype(np.float32), y_shift(y).astype(np.float32)
-    x_scale, y_scale = inputs.std(), outputs.std()
+    x_normal, y_normal = standardised(x), standardised(y)
     network = MLPRegressor(
         hidden_layer_sizes=(HIDDEN_UNITS,),
         alpha=1.0,
@@ -31,16 +30,12 @@ def _regression(x: np.ndarray, y: np.ndarray, seed: int) -> Mapping:
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        network.fit(inputs / x_scale, (outputs / y_scale).squeeze())
+        network.fit(x_normal(x).astype(np.float32), y_normal(y).astype(np.float32).squeeze())
     (first, second), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
-    queries = x_shift.then(
-        Linear(first / x_scale),
-        Shift(hidden_bias),
-        Rectifier(),
-        Linear(second * y_scale),
-        Shift(output_bias * y_scale),
+    queries = x_normal.then(
+        Linear(first), Shift(hidden_bias), Rectifier(), Linear(second), Shift(output_bias)
     )
-    return Mapping(queries, y_shift, {"epochs": network.n_iter_})
+    return Mapping(queries, y_normal, {"epochs": network.n_iter_})
 
 
 @untuned

@@ -5,10 +5,16 @@ import numpy as np
 from hubless.arrays import evenly_spaced, unit_length
 from hubless.mappings.moments import Spectrum
 from hubless.mappings.recipe import NotApplicable
-from hubless.mappings.transforms import Linear, Shift, Transform, Unit
+from hubless.mappings.transforms import Linear, Scale, Shift, Transform, Unit
 
 SAMPLE = 50_000
 VARIANCE_KEPT = 0.999
+
+
+def standardised(vectors: np.ndarray) -> Transform:
+    """Centre, and scale all axes alike to a mean variance of 1."""
+    variance = float(vectors.var(axis=0, dtype=np.float64).mean())
+    return Shift(-vectors.mean(axis=0, dtype=np.float64)).then(Scale(variance**-0.5))
 
 
 def unit_centred(vocabulary: np.ndarray) -> Transform:

@@ -39,14 +39,14 @@ def align(training: Training) -> Alignment:
     if training.has_classes:
         raise NotApplicable("it pairs items one to one, and here many examples share each label")
     normal = training.shared(half_whitening)
-    sources, source_rows = _distinct(training.x, training.sources[:HEAD])
-    targets, target_rows = _distinct(training.y, training.targets[:HEAD])
+    sources, source_rows, source_head = _distinct(training.x, training.sources[:HEAD])
+    targets, target_rows, target_head = _distinct(training.y, training.targets[:HEAD])
     x, y = normal.queries(sources), normal.labels(targets)
     given = np.column_stack([source_rows, target_rows])
     rotation = rotate_robustly(x[source_rows], y[target_rows])
     for done in range(ROUNDS):
         progress.report("self-learning", done, ROUNDS)
-        found = mutual_neighbours(rotation.queries(x), rotation.labels(y))
+        found = mutual_neighbours(rotation.queries(x), rotation.labels(y), source_head, target_head)
         pairs = np.unique(np.vstack([given, found]), axis=0)
         paired = x[pairs[:, 0]], y[pairs[:, 1]]
         weights = agreement(rotation, *paired) ** 2
@@ -54,24 +54,27 @@ def align(training: Training) -> Alignment:
     return Alignment(normal, rotation, x, y, given, pairs, weights / weights.mean())
 
 
-def mutual_neighbours(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Pairs of unit vectors that are each other's best by CSLS, among their ten nearest."""
-    if not (len(x) and len(y)):
+def mutual_neighbours(
+    x: np.ndarray, y: np.ndarray, sources: np.ndarray, targets: np.ndarray
+) -> np.ndarray:
+    """Pairs of these rows that are each other's best by CSLS, among their ten nearest."""
+    if not (len(sources) and len(targets)):
         return np.empty((0, 2), np.int64)
+    x, y = x[sources], y[targets]
     forward, backward = search(x, y, NEIGHBOURS), search(y, x, NEIGHBOURS)
     choices = []
     for own, other in ((forward, backward), (backward, forward)):
         corrected = own.costs - other.costs.mean(axis=1)[own.labels] / 2
         choices.append(own.labels[np.arange(len(corrected)), corrected.argmin(axis=1)])
     mutual = np.flatnonzero(choices[1][choices[0]] == np.arange(len(x)))
-    return np.column_stack([mutual, choices[0][mutual]])
+    return np.column_stack([sources[mutual], targets[choices[0][mutual]]])
 
 
-def _distinct(paired: np.ndarray, vocabulary: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each vector of the two once, and where the paired ones went."""
-    both = np.vstack([paired, vocabulary], dtype=np.float32)
+def _distinct(paired: np.ndarray, head: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each vector of the two once, the row of each paired one, and the rows of the head."""
+    both = np.vstack([paired, head], dtype=np.float32)
     ids = row_ids(both)
-    return both[first_rows(ids)], ids[: len(paired)]
+    return both[first_rows(ids)], ids[: len(paired)], np.unique(ids[len(paired) :])
 
 
 @untuned

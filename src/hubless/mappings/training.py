@@ -74,6 +74,8 @@ class Training:
     @property
     def has_classes(self) -> bool:
         """Whether many examples share few labels, as images do and words do not."""
+        if self.part_of is not None:
+            return self.part_of[0].has_classes
         queries, labels = len(np.unique(self.query_ids)), len(np.unique(self.label_ids))
         return queries >= EXAMPLES_THAT_MAKE_A_CLASS * labels
 

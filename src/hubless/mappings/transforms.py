@@ -48,6 +48,14 @@ class Shift(Transform):
 
 
 @dataclass(frozen=True, eq=False)
+class Scale(Transform):
+    factor: float
+
+    def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        return as_float(vectors) * self.factor
+
+
+@dataclass(frozen=True, eq=False)
 class Linear(Transform):
     matrix: np.ndarray
 
