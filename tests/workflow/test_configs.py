@@ -1,0 +1,148 @@
+"""The shipped configs. Those of public sources run to the end on small files served on loopback."""
+
+import json
+import re
+
+import loopback
+import polars as pl
+import pytest
+import yaml
+from public_layouts import build_public_sources
+from workflow_runs import METRICS, ROOT, read_metrics, snakemake
+
+from hubless.formats.artefacts import read_notes
+from hubless.pipeline.checking import check_config
+from hubless.pipeline.config import Config
+
+CONFIGS = ROOT / "config"
+LANGUAGES = ("cs", "de", "fr", "ru", "ja", "hi")
+SMALL = {"folds": 1, "theory": False, "methods": ["ridge-yx"], "data_dir": "data"}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("public")
+    build_public_sources(folder)
+    with loopback.serve(folder) as server:
+        yield server
+
+
+def on_loopback(name, server):
+    text = (CONFIGS / name).read_text("utf-8")
+    return yaml.safe_load(re.sub(r"https?://[^/]+/", server.url(), text))
+
+
+def maps(folder):
+    metrics = read_metrics(folder).filter(pl.col("metric") == "map")
+    return dict(metrics.select("experiment", "value").iter_rows())
+
+
+def shrunk_paper(server):
+    config = on_loopback("paper.yaml", server) | SMALL
+    config["word2vec"] = {"dimensions": 30, "min_count": 1, "threads": 1}
+    config["experiments"]["synthetic"] = {"size": 300, "latent": 40, "dimensions": 20}
+    config["experiments"]["dblp"]["methods"] = ["learned"]
+    return config
+
+
+def test_the_papers_run_from_the_sources_that_are_alive(server, tmp_path):
+    config = shrunk_paper(server)
+    run = snakemake(tmp_path, config, cores=2)
+    assert run.ok, run.output
+    assert set(read_metrics(tmp_path)["experiment"]) == set(config["run"])
+    found = maps(tmp_path)
+    assert min(found[name] for code in LANGUAGES for name in (f"{code}-en", f"en-{code}")) > 20
+    names = pl.read_parquet(tmp_path / "results/experiments/dblp/names.parquet")
+    assert set(names["name"]) == set(config["experiments"]["dblp"]["names"])
+    fetched = [name for name, _ in server.requests]
+    assert len(fetched) == len(set(fetched))
+    report = (tmp_path / "results/report.html").read_text("utf-8")
+    assert "dewiki-latest-pages-articles.xml.bz2" in report
+    assert "AwA2-features.zip" in report
+
+
+def test_the_papers_own_sources_are_used_where_they_are_in_place(server, tmp_path):
+    config = shrunk_paper(server) | {"run": ["de-en", "en-de", "awa"]}
+    for place in (
+        "polyglot/de_wiki_text.tar.lzma",
+        "polyglot/en_wiki_text.tar.lzma",
+        "acs/de_en",
+        "awa/AwA-features-decaf.tar.bz2",
+    ):
+        copy = tmp_path / "data" / place
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes((server.folder / copy.name).read_bytes())
+    server.requests.clear()
+    run = snakemake(tmp_path, config, cores=2)
+    assert run.ok, run.output
+    assert [name for name, _ in server.requests] == ["AwA2-base.zip"]
+    assert min(maps(tmp_path).values()) > 20
+    tables = "".join(path.read_text("utf-8") for path in tmp_path.glob("results/tables/*.md"))
+    assert "30.3" in tables  # the paper's MAP for German
+
+
+def test_fasttext_fetches_heads_and_ranks_the_whole_vocabulary(server, tmp_path):
+    config = on_loopback("fasttext.yaml", server) | SMALL | {"folds": 4}
+    config["spaces"]["fasttext-en"]["limit"] = 280
+    run = snakemake(tmp_path, config, METRICS, cores=2)
+    assert run.ok, run.output
+    assert set(read_metrics(tmp_path)["fold"]) == {0}
+    assert len(maps(tmp_path)) == len(LANGUAGES)
+    assert min(maps(tmp_path).values()) > 20
+    [head] = tmp_path.glob("data/**/wiki.en.vec")
+    assert len(head.read_bytes().splitlines()) == 281
+    experiment = tmp_path / "results/experiments/muse-de-en"
+    assert set(pl.read_parquet(experiment / "score/ridge-yx.parquet")["candidates"]) == {280}
+    assert read_notes(experiment / "pairs.parquet")["out_of_vocabulary"] > 0
+
+
+def test_xlsa17_in_its_plain_and_generalised_forms(server, tmp_path):
+    run = snakemake(tmp_path, on_loopback("xlsa17.yaml", server) | SMALL, METRICS, cores=2)
+    assert run.ok, run.output
+    plain, general = (
+        dict(part.select("metric", "value").iter_rows())
+        for part in read_metrics(tmp_path).partition_by("experiment")
+    )
+    assert "harmonic" not in plain
+    assert plain["macro_acc1"] >= general["unseen"] > 0
+    seen, unseen = general["seen"], general["unseen"]
+    assert general["harmonic"] == pytest.approx(2 * seen * unseen / (seen + unseen))
+
+
+@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
+def test_a_dry_run_builds_each_dag_without_a_network(path, server, tmp_path, request):
+    config = on_loopback(path.name, server)
+    if path.stem == "benchmark":
+        config["data_dir"] = str(request.getfixturevalue("shared_data"))
+    server.requests.clear()
+    run = snakemake(tmp_path, config, "-n")
+    assert run.ok, run.output
+    assert {"metrics.parquet", "report.html"} <= run.jobs
+    assert server.requests == []
+    assert not (tmp_path / "results").exists()
+
+
+def test_the_paper_on_awa_comes_out_near_the_reference_figures(shared_data, tmp_path):
+    methods = ["ridge-xy", "ridge-xy+nicdm", "ridge-yx"]
+    config = {"data_dir": str(shared_data), "run": ["awa"], "methods": methods}
+    config["experiments"] = {"awa": {"extra_methods": []}}
+    run = snakemake(tmp_path, config, METRICS, cores=2, configfiles=[CONFIGS / "benchmark.yaml"])
+    assert run.ok, run.output
+    figures = read_metrics(tmp_path).pivot("metric", index="method", values="value")
+    assert figures["map"].to_list() == pytest.approx([30.0, 37.1, 53.2], abs=2.5)
+    assert figures["n1"][2] < figures["n1"][0]
+
+
+def test_the_schema_and_the_manual_hold_every_key():
+    schema = Config.model_json_schema()
+    stored = json.loads((ROOT / "workflow/schemas/config.schema.json").read_text("utf-8"))
+    assert stored == schema, "run `make schema`"
+    manual = (ROOT / "docs/config.md").read_text("utf-8")
+    keys = {key for model in (schema, *schema["$defs"].values()) for key in model["properties"]}
+    assert [key for key in sorted(keys) if f"`{key}`" not in manual] == []
+
+
+def test_the_defaults_file_agrees_with_the_typed_defaults():
+    defaults = yaml.safe_load((CONFIGS / "config.yaml").read_text("utf-8"))
+    least = {key: defaults[key] for key in ("run", "methods", "spaces", "experiments")}
+    assert check_config(least).model_dump() == check_config(defaults).model_dump()
