@@ -11,7 +11,7 @@ from hubless.pipeline import paths
 from hubless.pipeline.config import SPACE_KINDS
 from hubless.pipeline.failures import check_writable, show_causes
 from hubless.pipeline.planning import plan_or_exit
-from hubless.pipeline.resources import BAD_INPUT_FIRST, memory, minutes, scaled
+from hubless.pipeline.resources import BAD_INPUT_FIRST, memory, minutes
 from hubless.reporting.terminal import show_results
 
 min_version("9.10")

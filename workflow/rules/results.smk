@@ -8,12 +8,13 @@ rule metrics:
         "results/logs/metrics.log",
     benchmark:
         "results/benchmarks/metrics.tsv"
+    localrule: True
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.METRICS, 300, 10),
-        runtime=scaled(plan, paths.METRICS, 5, 0),
+        mem_mb=memory(plan, paths.METRICS),
+        runtime=minutes(plan, paths.METRICS),
     params:
         command=plan.command(paths.METRICS),
     shell:
@@ -31,11 +32,11 @@ rule tables:
     benchmark:
         "results/benchmarks/tables.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.TABLE_1, 600, 0),
-        runtime=scaled(plan, paths.TABLE_1, 5, 0),
+        mem_mb=memory(plan, paths.TABLE_1),
+        runtime=minutes(plan, paths.TABLE_1),
     params:
         command=plan.command(paths.TABLE_1),
     shell:
@@ -53,11 +54,11 @@ rule figures:
     benchmark:
         "results/benchmarks/figures.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.CAPTIONS, 1000, 0.5),
-        runtime=scaled(plan, paths.CAPTIONS, 10, 0),
+        mem_mb=memory(plan, paths.CAPTIONS),
+        runtime=minutes(plan, paths.CAPTIONS),
     params:
         command=plan.command(paths.CAPTIONS),
     shell:
@@ -75,11 +76,11 @@ rule html_report:
     benchmark:
         "results/benchmarks/html_report.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.REPORT, 600, 0),
-        runtime=scaled(plan, paths.REPORT, 5, 0),
+        mem_mb=memory(plan, paths.REPORT),
+        runtime=minutes(plan, paths.REPORT),
     params:
         command=plan.command(paths.REPORT),
     shell:

@@ -12,11 +12,11 @@ rule simulate_theory:
     benchmark:
         "results/benchmarks/simulate_theory.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.FIRST_SIMULATION, 300, 0),
-        runtime=scaled(plan, paths.FIRST_SIMULATION, 5, 0),
+        mem_mb=memory(plan, paths.FIRST_SIMULATION),
+        runtime=minutes(plan, paths.FIRST_SIMULATION),
     params:
         command=plan.command(paths.FIRST_SIMULATION),
     shell:
@@ -34,11 +34,11 @@ rule study_cca:
     benchmark:
         "results/benchmarks/study_cca/{experiment}.tsv"
     conda:
-        "../envs/hubless.yaml"
+        ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(plan, paths.CCA_STUDY, 600, 3),
-        runtime=scaled(plan, paths.CCA_STUDY, 5, 0.05),
+        mem_mb=memory(plan, paths.CCA_STUDY),
+        runtime=minutes(plan, paths.CCA_STUDY),
     params:
         command=plan.command(paths.CCA_STUDY),
     shell:

@@ -52,12 +52,6 @@ def minutes(plan: Plan, pattern: str) -> Callable[[Wildcards, int], int]:
     return lambda wildcards, attempt: request(plan, plan.job(pattern, wildcards), attempt)[1]
 
 
-def scaled(plan: Plan, pattern: str, base: float, per_megabyte: float) -> Callable[..., int]:
-    return lambda wildcards, attempt: round(
-        (base + per_megabyte * sum(_sizes(plan, plan.job(pattern, wildcards)))) * 2 ** (attempt - 1)
-    )
-
-
 def request(plan: Plan, job: Job, attempt: int = 1) -> tuple[int, int]:
     """Megabytes and minutes, both doubled at every retry."""
     need, factor = _need(plan, job), 2 ** (attempt - 1)
