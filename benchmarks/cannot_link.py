@@ -3,13 +3,7 @@
 python -m benchmarks.cannot_link [solver] [scaling]
 """
 
-import resource
 import sys
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,16 +11,12 @@ from scipy.spatial.distance import pdist
 from sklearn.svm import OneClassSVM
 from threadpoolctl import threadpool_limits
 
+from benchmarks.harness import Measured, in_fresh_process, measure
 from hubless.datasets.authors import generate_records
 from hubless.names.collection import Collection
 from hubless.names.metric import CannotLinkMetric
 from hubless.names.protocol import cluster_records
 from hubless.names.registry import DEFAULT_METHOD
-
-
-def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
-    start = time.process_time()
-    return work(*arguments), time.process_time() - start
 
 
 def libsvm_distances(gram: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -45,7 +35,7 @@ def solver() -> None:
         fields = generate_records(0, names, records)
         words, groups = Collection(fields).words, fields["name"].to_numpy()
         CannotLinkMetric().fit(words[:20], groups[:20])  # compile
-        metric, ours = timed(CannotLinkMetric(np.inf).fit, words, groups)
+        metric, ours, *_ = measure(CannotLinkMetric(np.inf).fit, words, groups)
         pairs = names * (names - 1) // 2 * records**2
         print(
             f"{pairs:,} pairs: {ours:.3f} s, {len(metric.pairs_):,} with α > 0, "
@@ -53,17 +43,15 @@ def solver() -> None:
         )
         if pairs < 20_000:  # libsvm's kernel matrix takes 8 bytes for each pair of pairs
             gram = (words @ words.T).toarray()
-            theirs, peer = timed(libsvm_distances, gram, groups)
+            theirs, peer, *_ = measure(libsvm_distances, gram, groups)
             error = np.abs(pdist(metric.transform(words)) / theirs - 1).max()
             print(f"  libsvm: {peer:.2f} s ({peer / ours:.0f}x); distances within {error:.2%}")
 
 
-def cluster_alone(fields: pl.DataFrame, method: str) -> tuple[float, float]:
-    """CPU seconds and peak GB, for a fresh process."""
+def cluster_alone(fields: pl.DataFrame, method: str) -> Measured:
     with threadpool_limits(1):
         cluster_records(generate_records(0, 2, 20), method)  # compile
-        _, seconds = timed(cluster_records, fields, method)
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        return measure(cluster_records, fields, method)._replace(result=None)
 
 
 def scaling() -> None:
@@ -75,10 +63,11 @@ def scaling() -> None:
         (tiny, (DEFAULT_METHOD,)),
     ):
         for method in methods:
-            with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                seconds, peak = process.submit(cluster_alone, fields, method).result()
+            run = in_fresh_process(cluster_alone, fields, method).result
             size = f"{fields.height:,} records in {fields['name'].n_unique():,} names"
-            print(f"{size}, {method}: {seconds:.0f} s, {peak:.2f} GB", flush=True)
+            print(
+                f"{size}, {method}: {run.seconds:.0f} s, {run.peak_bytes / 1e9:.2f} GB", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -6,23 +6,12 @@ Each reading has a fresh process, and its times include the imports. The vectors
 """
 
 import argparse
-import multiprocessing
-import re
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import xxhash
 
-TARGET_SPEED_UP = 15
-
-
-class Reading(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    peak_bytes: int
-    digest: str
+from benchmarks.harness import Measured, in_fresh_process, measure
 
 
 def generate(folder: Path, rows: int, dimensions: int) -> None:
@@ -49,23 +38,24 @@ def generate(folder: Path, rows: int, dimensions: int) -> None:
     write_space(folder / "vectors.parquet", Space(keys, matrix))
 
 
-def read(reader: str, path: Path) -> Reading:
-    started, cpu_started = time.perf_counter(), time.process_time()
+def load(reader: str, path: Path) -> tuple:
     if reader == "gensim":
         from gensim.models import KeyedVectors
 
         vectors = KeyedVectors.load_word2vec_format(str(path))
-        keys, matrix = vectors.index_to_key, vectors.vectors
-    else:
-        from hubless.formats.vectors import read_vectors
+        return vectors.index_to_key, vectors.vectors
+    from hubless.formats.vectors import read_vectors
 
-        keys, matrix = read_vectors(path)
-    seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
-    # Unlike ru_maxrss, this peak owes nothing to the parent process.
-    [peak_kib] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return read_vectors(path)
+
+
+def read(reader: str, path: Path) -> Measured:
+    """The reading, with a digest of the keys and vectors as its result."""
+    run = measure(load, reader, path)
+    keys, matrix = run.result
     digest = xxhash.xxh3_64(matrix.data)
     digest.update("\n".join(keys).encode())
-    return Reading(seconds, cpu_seconds, 1024 * int(peak_kib), digest.hexdigest())
+    return run._replace(result=digest.hexdigest())
 
 
 def main() -> None:
@@ -78,24 +68,23 @@ def main() -> None:
     jobs = [("hubless", "parquet"), ("hubless", "vec"), ("gensim", "vec")]
     print(f"{options.rows:,} x {options.dimensions} generated vectors, {size / 1e6:,.0f} MB")
     readings = []
-    context = multiprocessing.get_context("spawn")
-    with tempfile.TemporaryDirectory() as folder, context.Pool(1, maxtasksperchild=1) as pool:
-        pool.apply(generate, (Path(folder), options.rows, options.dimensions))
+    with tempfile.TemporaryDirectory() as folder:
+        in_fresh_process(generate, Path(folder), options.rows, options.dimensions)
         for reader, ending in jobs[:2] if options.no_peer else jobs:
-            readings.append(pool.apply(read, (reader, Path(folder, f"vectors.{ending}"))))
-            seconds, cpu_seconds, peak, _ = readings[-1]
+            run = in_fresh_process(read, reader, Path(folder, f"vectors.{ending}")).result
+            readings.append(run)
             print(
-                f"{reader:8} {ending:8} {seconds:6.2f} s  {cpu_seconds:6.2f} s CPU  "
-                f"peak {peak / 1e6:,.0f} MB ({peak / size:.2f}x the vectors)"
+                f"{reader:8} {ending:8} {run.seconds:6.2f} s  {run.cpu_seconds:6.2f} s CPU  "
+                f"peak {run.peak_bytes / 1e6:,.0f} MB ({run.peak_bytes / size:.2f}x the vectors)"
             )
-    if len({reading.digest for reading in readings}) > 1:
+    if len({reading.result for reading in readings}) > 1:
         raise SystemExit("The readers' answers differ.")
     print("All answers are identical.")
     if not options.no_peer:
         _, ours, peer = readings
         print(
             f"Text: {peer.seconds / ours.seconds:.1f}x gensim by the clock, "
-            f"{peer.cpu_seconds / ours.cpu_seconds:.1f}x by CPU time (target {TARGET_SPEED_UP}x)"
+            f"{peer.cpu_seconds / ours.cpu_seconds:.1f}x by CPU time"
         )
 
 

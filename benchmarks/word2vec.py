@@ -8,25 +8,22 @@ Each measurement has a fresh process, and counts CPU time once the imports are d
 import argparse
 import bz2
 import lzma
-import multiprocessing
-import resource
 import shutil
-import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from gensim.models import Word2Vec
 
+from benchmarks.harness import in_fresh_process
 from hubless.datasets.tokenise import wikipedia_sample, write_tokens
 from hubless.datasets.word2vec import train_word2vec
 from hubless.formats.streams import open_bytes
 
 SETTINGS: dict[str, Any] = {"window": 10, "min_count": 5, "epochs": 5, "seed": 0}
 DIMENSIONS = 100
-REPEATS = 3
+REPEATS = 2
 
 
 def with_hubless(corpus: Path, scratch: Path) -> None:
@@ -44,22 +41,15 @@ def unpack(corpus: Path, scratch: Path) -> None:
         shutil.copyfileobj(packed, plain)
 
 
-def measure(job: Callable[[Path, Path], None], corpus: Path, scratch: Path) -> tuple[float, float]:
+def cost(job: Callable[[Path, Path], None], corpus: Path, scratch: Path) -> tuple[float, float]:
     """CPU seconds and peak megabytes."""
-    with multiprocessing.get_context("forkserver").Pool(1) as process:
-        return process.apply(_measure_here, (job, corpus, scratch))
-
-
-def _measure_here(job: Callable[..., None], *paths: Path) -> tuple[float, float]:
-    start = time.process_time()
-    job(*paths)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return time.process_time() - start, peak / (2**20 if sys.platform == "darwin" else 2**10)
+    run = in_fresh_process(job, corpus, scratch)
+    return run.cpu_seconds, run.peak_bytes / 1e6
 
 
 def compare_training(corpus: Path, scratch: Path) -> None:
     rounds = [
-        [measure(job, corpus, scratch)[0] for job in (with_hubless, with_gensim)]
+        [cost(job, corpus, scratch)[0] for job in (with_hubless, with_gensim)]
         for _ in range(REPEATS)
     ]
     ours, theirs = map(min, zip(*rounds, strict=True))
@@ -68,7 +58,7 @@ def compare_training(corpus: Path, scratch: Path) -> None:
 
 def show_scaling(layout: str, small: Path, large: Path, scratch: Path) -> None:
     (seconds, peak), (more_seconds, more_peak) = (
-        measure(write_tokens, corpus, scratch) for corpus in (small, large)
+        cost(write_tokens, corpus, scratch) for corpus in (small, large)
     )
     print(
         f"tokenising {layout}, then ten times as much: {seconds:.2f} s, {more_seconds:.2f} s "
@@ -104,7 +94,7 @@ def main() -> None:
 
         small, large = repeated_text(tokens, 5), repeated_text(tokens, 50)
         show_scaling("xz text", small, large, scratch)
-        ours, bare = (measure(job, large, scratch)[0] for job in (write_tokens, unpack))
+        ours, bare = (cost(job, large, scratch)[0] for job in (write_tokens, unpack))
         print(f"tokenising xz text: {ours / bare:.2f} times as long as only unpacking it")
         show_scaling("a dump", repeated_dump(folder, 1), repeated_dump(folder, 10), scratch)
 

@@ -25,7 +25,7 @@ PRELUDE = f"""set -euo pipefail
 make() {{ command make --dry-run --directory '{ROOT}' "$@" >/dev/null; }}
 pip() {{ command pip "$1" --help >/dev/null; }}
 snakemake() {{ command snakemake "$@" --snakefile '{ROOT}/Snakefile' --dry-run; }}
-hubless() {{ if [[ $1 == run ]]; then command hubless "$@" --dry-run; else command hubless "$@"; fi; }}
+hubless() {{ [[ $1 != run ]] || set -- "$@" --dry-run; command hubless "$@"; }}
 """
 
 
@@ -70,7 +70,9 @@ def test_the_examples_run(page, tmp_path, request):
 
 
 def test_the_config_pages_example_is_a_valid_config():
-    [(_, code)] = [b for b in BLOCK.findall((ROOT / "docs/config.md").read_text("utf-8")) if b[0] == "yaml"]
+    [(_, code)] = [
+        b for b in BLOCK.findall((ROOT / "docs/config.md").read_text("utf-8")) if b[0] == "yaml"
+    ]
     config = check_config({"methods": ["ridge-yx"]} | yaml.safe_load(code))
     assert set(config.run) <= set(config.experiments)
 

@@ -84,8 +84,9 @@ def test_the_papers_own_sources_are_used_where_they_are_in_place(server, tmp_pat
 def test_fasttext_fetches_heads_and_ranks_the_whole_vocabulary(server, tmp_path):
     config = on_loopback("fasttext.yaml", server) | SMALL | {"folds": 4}
     config["spaces"]["fasttext-en"]["limit"] = 280
-    run = snakemake(tmp_path, config, METRICS, cores=2)
+    run = snakemake(tmp_path, config, cores=2)
     assert run.ok, run.output
+    assert "wiki.de.vec" in (tmp_path / "results/report.html").read_text("utf-8")
     assert set(read_metrics(tmp_path)["fold"]) == {0}
     assert len(maps(tmp_path)) == len(LANGUAGES)
     assert min(maps(tmp_path).values()) > 20
