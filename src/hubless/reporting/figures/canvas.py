@@ -61,13 +61,13 @@ def styled() -> Iterator[None]:
 
 
 def panels(
-    titles: Sequence[str], x: str, y: str, height: float = 2.7, **shared: bool
+    titles: Sequence[str], x: str, y: str, height: float = 2.7, sharey: bool = False
 ) -> tuple[Figure, list[Axes]]:
     """A panel for each title, three to a row, or two if that fills the rows."""
     columns = 2 if len(titles) == 4 else min(3, len(titles))
     rows = math.ceil(len(titles) / columns)
     figure = Figure((WIDTH if columns > 1 else 0.7 * WIDTH, rows * height), layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    axes = list(figure.subplots(rows, columns, squeeze=False, sharey=sharey).flat)
     for spare in axes[len(titles) :]:
         spare.remove()
     for position, (panel, title) in enumerate(zip(axes, titles, strict=False)):
