@@ -69,7 +69,7 @@ def compare(queries: np.ndarray, labels: np.ndarray, k: int, threads: int, repea
 
 def nearest() -> None:
     for threads in (1, 2):
-        compare(vectors(QUERIES, DIMENSIONS, 0), vectors(LABELS, DIMENSIONS, 1), K, threads, 3)
+        compare(vectors(QUERIES, DIMENSIONS, 0), vectors(LABELS, DIMENSIONS, 1), K, threads, 5)
 
 
 def shapes() -> None:
@@ -105,12 +105,12 @@ def corrections() -> None:
     for name in ("nicdm", "csls"):
         print(f"{name}, with the queries as the reference set, 2 threads")
         with threadpool_limits(2):
-            ours, bare, plain = best_of(
-                3,
+            ours, bare = best_of(
+                5,
                 partial(corrected, name, queries, labels),
                 lambda: [bare_product(queries, labels) for _ in range(2)],
-                partial(corrected_in_numpy, name, queries, labels),
             )
+            [plain] = best_of(1, partial(corrected_in_numpy, name, queries, labels))
         line("hubless", ours, ours)
         line("two products", bare, ours)
         line("NumPy", plain, ours, agreement(ours.result, plain.result))

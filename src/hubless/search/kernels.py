@@ -28,7 +28,9 @@ _OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"
 _strict = njit(**_OPTIONS)
 _inlined = njit(**_OPTIONS, forceinline=True)
 # Sums may be reordered, to vectorise; infinity must keep its meaning, as it marks an empty heap.
-_vectorised = njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz", "nnan"})
+_REORDERED = {"reassoc", "contract", "nsz", "nnan"}
+_vectorised = njit(**_OPTIONS, fastmath=_REORDERED)
+_in_vectorised = njit(**_OPTIONS, fastmath=_REORDERED, forceinline=True)
 
 
 class QueryBlock(NamedTuple):
@@ -48,6 +50,16 @@ class LabelBlock(NamedTuple):
     reach: float
     terms: np.ndarray
     start: int
+
+
+class Bound(NamedTuple):
+    """A query's d² is above (`side` −1) or below (+1) base + stretch spread + slope product."""
+
+    row: int
+    side: float
+    base: float
+    stretch: float
+    slope: float
 
 
 class Heaps(NamedTuple):
@@ -150,39 +162,60 @@ def exact_cost(kind: int, queries: QueryBlock, row: int, labels: LabelBlock, col
     )
 
 
+@_in_vectorised
+def _bound_of(queries: QueryBlock, row: int, labels: LabelBlock, side: float) -> Bound:
+    radius, width = queries.radius[row], queries.vectors.shape[1]
+    product_error = (width + 4) * (FLOAT32_ROUNDING * labels.reach + FLOAT32_UNDERFLOW)
+    margin = 2.0 * radius * product_error + FLOAT64_SLACK * (radius + labels.reach) * radius
+    return Bound(
+        row, side, queries.base[row] + side * margin, 1.0 + side * FLOAT64_SLACK, -2.0 * radius
+    )
+
+
+@_in_vectorised
+def _bounded_cost(
+    kind: int, bound: Bound, product: float, queries: QueryBlock, labels: LabelBlock, column: int
+) -> float:
+    squared = bound.base + bound.stretch * labels.spread[column] + bound.slope * product
+    if kind == PLAIN:
+        return squared
+    first, second = labels.terms[0, column], labels.terms[1, column]
+    if kind == LINEAR:
+        return squared * first + second + bound.side * 1e-15 * abs(second)
+    distance, step = math.sqrt(max(squared, 0.0)), 2 if bound.side > 0.0 else -1
+    mean, deviation = queries.terms[0, bound.row], queries.terms[1, bound.row]
+    of_query = SURPRISES[max(_surprise_step((distance - mean) / deviation) + step, 0)]
+    of_label = SURPRISES[max(_surprise_step((distance - first) / second) + step, 0)]
+    return (of_query + of_label) * bound.stretch
+
+
 @_vectorised
 def _bound_costs(
     kind: int,
+    bound: Bound,
     products: np.ndarray,
     queries: QueryBlock,
-    row: int,
     labels: LabelBlock,
-    side: float,
     bounds: np.ndarray,
 ) -> None:
-    """Bound one query's costs from below (`side` −1) or from above (`side` +1)."""
-    radius, spread, terms = queries.radius[row], labels.spread, labels.terms
-    width = queries.vectors.shape[1]
-    product_error = (width + 4) * (FLOAT32_ROUNDING * labels.reach + FLOAT32_UNDERFLOW)
-    margin = 2.0 * radius * product_error + FLOAT64_SLACK * (radius + labels.reach) * radius
-    base, slope = queries.base[row] + side * margin, -2.0 * radius
-    stretch = 1.0 + side * FLOAT64_SLACK
-    if kind == LINEAR:
-        for column in range(len(bounds)):
-            squared = base + stretch * spread[column] + slope * products[column]
-            offset = terms[1, column]
-            bounds[column] = squared * terms[0, column] + offset + side * 1e-15 * abs(offset)
-        return
-    for column in range(len(bounds)):
-        bounds[column] = base + stretch * spread[column] + slope * products[column]
-    if kind == PROXIMITY:
-        mean, deviation = queries.terms[0, row], queries.terms[1, row]
-        step = 2 if side > 0.0 else -1
-        for column in range(len(bounds)):
-            distance = math.sqrt(max(bounds[column], 0.0))
-            first = _surprise_step((distance - mean) / deviation) + step
-            second = _surprise_step((distance - terms[0, column]) / terms[1, column]) + step
-            bounds[column] = (SURPRISES[max(first, 0)] + SURPRISES[max(second, 0)]) * stretch
+    for column in range(len(products)):
+        bounds[column] = _bounded_cost(kind, bound, products[column], queries, labels, column)
+
+
+@_vectorised
+def _mark_contenders(
+    kind: int,
+    below: Bound,
+    products: np.ndarray,
+    queries: QueryBlock,
+    labels: LabelBlock,
+    limit: float,
+    marks: np.ndarray,
+) -> None:
+    """Mark the labels that may cost `limit` or less. Most pairs meet no other loop."""
+    for column in range(len(products)):
+        lowest = _bounded_cost(kind, below, products[column], queries, labels, column)
+        marks[column] = lowest <= limit
 
 
 @_inlined
@@ -225,15 +258,15 @@ def _count_at_most(values: np.ndarray, limit: float) -> int:
 
 
 @_vectorised
-def _list_columns(scratch: Scratch, limit: float, only_in_doubt: bool) -> int:
-    """List the columns that may cost `limit` or less, without or with those that surely do."""
-    lower, upper, marks, columns = scratch.lower, scratch.upper, scratch.marks, scratch.columns
-    if only_in_doubt:
-        for column in range(len(lower)):
-            marks[column] = (lower[column] <= limit) & (limit < upper[column])
-    else:
-        for column in range(len(lower)):
-            marks[column] = lower[column] <= limit
+def _mark_doubts(scratch: Scratch, limit: float) -> None:
+    lower, upper, marks = scratch.lower, scratch.upper, scratch.marks
+    for column in range(len(lower)):
+        marks[column] = (lower[column] <= limit) & (limit < upper[column])
+
+
+@_vectorised
+def _list_marked(scratch: Scratch) -> int:
+    marks, columns = scratch.marks, scratch.columns
     count = 0
     for word in range(len(scratch.words)):
         if scratch.words[word]:
@@ -284,18 +317,22 @@ def scan_tile(
     width, k = products.shape[1], heaps.costs.shape[1]
     lower, upper, minima = scratch.lower, scratch.upper, scratch.minima
     for tile_row in range(len(products)):
-        row = first_row + tile_row
+        row, line = first_row + tile_row, products[tile_row]
         costs, best = heaps.costs[row], heaps.labels[row]
+        below, above = _bound_of(queries, row, labels, -1.0), _bound_of(queries, row, labels, 1.0)
         seeds = k > 0 and costs[0] == np.inf and width >= 2 * len(minima)
-        _bound_costs(kind, products[tile_row], queries, row, labels, -1.0, lower)
-        if seeds or tally.starts[row] < tally.starts[row + 1]:
-            _bound_costs(kind, products[tile_row], queries, row, labels, 1.0, upper)
+        has_answers = tally.starts[row] < tally.starts[row + 1]
+        if seeds or has_answers:
+            _bound_costs(kind, above, line, queries, labels, upper)
+        if has_answers:
+            _bound_costs(kind, below, line, queries, labels, lower)
 
-        limit = _first_limit(scratch, k) if seeds else costs[0] if k else -np.inf
-        if _count_at_most(lower, limit):
-            for place in range(_list_columns(scratch, limit, False)):
+        if k:
+            limit = _first_limit(scratch, k) if seeds else costs[0]
+            _mark_contenders(kind, below, line, queries, labels, limit, scratch.marks)
+            for place in range(_list_marked(scratch)):
                 column = scratch.columns[place]
-                if lower[column] <= costs[0]:
+                if _bounded_cost(kind, below, line[column], queries, labels, column) <= costs[0]:
                     cost = exact_cost(kind, queries, row, labels, column)
                     if cost < costs[0]:
                         _replace_worst(costs, best, cost, labels.start + column)
@@ -304,7 +341,8 @@ def scan_tile(
             own_cost, own_column = tally.costs[answer], tally.labels[answer] - labels.start
             rivals = _count_at_most(upper, own_cost)
             if _count_at_most(lower, own_cost) > rivals:
-                for place in range(_list_columns(scratch, own_cost, True)):
+                _mark_doubts(scratch, own_cost)
+                for place in range(_list_marked(scratch)):
                     column = scratch.columns[place]
                     cost = exact_cost(kind, queries, row, labels, column)
                     rivals += (cost <= own_cost) | (column == own_column)
