@@ -2,6 +2,7 @@
 
 import multiprocessing
 import re
+import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -35,6 +36,12 @@ def best_of(repeats: int, *works: Callable[[], Any]) -> list[Measured]:
     """Each work's fastest run. They take turns, so that a busy spell hits all alike."""
     rounds = [[measure(work) for work in works] for _ in range(repeats)]
     return [min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True)]
+
+
+def ratio_quartiles(repeats: int, work: Callable[[], Any], peer: Callable[[], Any]) -> list[float]:
+    """Of the work's time over the peer's next run: steadier than best times on a shared machine."""
+    ratios = [measure(work).seconds / measure(peer).seconds for _ in range(repeats)]
+    return statistics.quantiles(ratios, method="inclusive")
 
 
 def in_fresh_process(work: Callable[..., Any], *arguments: Any) -> Measured:

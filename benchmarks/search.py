@@ -1,11 +1,12 @@
 """Exact search beside the bare matrix product, faiss, scikit-learn and plain NumPy.
 
-python -m benchmarks.search [nearest] [shapes] [corrections]
+python -m benchmarks.search [overhead] [nearest] [shapes] [corrections]
 
 All vectors are generated. kiez needs NumPy 1, so the corrections' peer is plain NumPy.
 """
 
 import sys
+from collections.abc import Callable
 from functools import partial
 
 import faiss
@@ -14,7 +15,7 @@ from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 import hubless
-from benchmarks.harness import Measured, best_of, blas
+from benchmarks.harness import Measured, best_of, blas, ratio_quartiles
 from hubless.arrays import unit_length
 from hubless.search.answers import NO_ANSWERS
 from hubless.search.blocks import spans
@@ -116,9 +117,27 @@ def corrections() -> None:
         line("NumPy", plain, ours, agreement(ours.result, plain.result))
 
 
+def overhead() -> None:
+    queries = unit_length(vectors(QUERIES, DIMENSIONS, 0))
+    labels = unit_length(vectors(LABELS, DIMENSIONS, 1))
+
+    def show(name: str, threads: int, work: Callable[[], object], products: int) -> None:
+        with threadpool_limits(threads):
+            low, median, high = ratio_quartiles(
+                11, work, lambda: [bare_product(queries, labels) for _ in range(products)]
+            )
+        print(f"  {name}, {threads} thread(s): {median:.2f}x ({low:.2f} to {high:.2f})", flush=True)
+
+    print("Times the bare products: the median of 11 pairs of runs, and the quartiles")
+    for threads in (1, 2):
+        show("nearest", threads, partial(hubless.nearest, queries, labels, K), 1)
+    for name in ("nicdm", "csls"):
+        show(name, 2, partial(corrected, name, queries, labels), 2)
+
+
 if __name__ == "__main__":
     print(blas())
     hubless.nearest(vectors(2, 2, 0), vectors(2, 2, 0))  # load the kernels
-    parts = {part.__name__: part for part in (nearest, shapes, corrections)}
+    parts = {part.__name__: part for part in (overhead, nearest, shapes, corrections)}
     for name in sys.argv[1:] or parts:
         parts[name]()
