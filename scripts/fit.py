@@ -11,7 +11,7 @@ from hubless.pipeline.job import Job
 
 def main(job: Job) -> None:
     source, target = (read_space(job.inputs[side]).matrix for side in ("source", "target"))
-    method, seed = Method(job.settings["mapping"]), job.settings["seed"]
+    method, seed = Method.parse(job.settings["mapping"]), job.settings["seed"]
     trainings = (
         Training.of(source[train.source], target[train.target], source, target, seed)
         for train, _ in read_folds(job.inputs["splits"])

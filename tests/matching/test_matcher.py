@@ -117,6 +117,13 @@ def test_the_papers_finding_holds_on_a_small_synthetic_task():
     assert scores[2] > scores[0] + 0.2
 
 
+def test_auto_races_under_sinkhorn_when_it_is_asked_for():
+    x, y = two_views(200)
+    raced = [row["method"] for row in Matcher("auto+sinkhorn").fit(x, y).selection_ if row["folds"]]
+    assert len(raced) > 1
+    assert all(method.endswith("+sinkhorn") for method in raced)
+
+
 def test_auto_on_classes_passes_over_what_cannot_apply():
     x, labels, truth = examples_of_classes(widths=(16, 30))
     seen = truth < 18

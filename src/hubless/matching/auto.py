@@ -2,7 +2,7 @@
 
 The favourite is the simplest method within one standard error of the leader. After each fold, those
 clearly behind the leader drop out, and so do the others that can gain little on the favourite.
-Methods that need all queries never enter.
+A correction that needs all queries enters only if it is asked for.
 """
 
 from collections.abc import Sequence
@@ -118,7 +118,7 @@ class _Race:
         self.grids[name] = self.grids.get(name, 0) + grid_scores(recipe, solve, fold)
         return solve(**recipe.points()[int(self.grids[name].argmax())])
 
-    def open(self, fold: Fold) -> list[Method]:
+    def open(self, corrections: Sequence[str | None], fold: Fold) -> list[Method]:
         """The first fold, in which every mapping that is worth its cost runs."""
         running: list[Method] = []
         for name, entry in MAPPINGS.items():
@@ -131,7 +131,7 @@ class _Race:
             elif entry.after and lead > NEAR_PERFECT:
                 self.passed_over[name] = "it is costly, and little is left to gain"
             else:
-                running += self.run(name, CORRECTIONS, fold)
+                running += self.run(name, corrections, fold)
         return running
 
     def continue_with(self, running: list[Method], fold: Fold) -> list[Method]:
@@ -141,15 +141,16 @@ class _Race:
         return [method for item in corrections.items() for method in self.run(*item, fold)]
 
 
-def choose(folds: Sequence[Fold]) -> tuple[Method, list[Standing]]:
-    """The winner, and how each entrant fared, best first."""
+def choose(folds: Sequence[Fold], only: str | None = None) -> tuple[Method, list[Standing]]:
+    """The winner, and how each entrant fared, best first. `only` is the one correction to try."""
     if not folds:
         return SIMPLEST, [Standing(str(SIMPLEST), "chosen: too few pairs to compare methods")]
     race, running = _Race(), list[Method]()
     outcomes: dict[Method, str] = {}
+    corrections = (only,) if only else CORRECTIONS
     for fold in folds:
         race.groups.append(fold.groups)
-        entrants = race.continue_with(running, fold) if running else race.open(fold)
+        entrants = race.continue_with(running, fold) if running else race.open(corrections, fold)
         if not entrants:
             race.groups.pop()
             break

@@ -28,7 +28,7 @@ def fit_model(method: Method, training: Training, reference_size: int = REFERENC
         folds: Iterable[Fold] = inner_folds(training)
         if method.mapping == AUTO:
             folds = list(folds)
-            chosen, standings = choose(folds)
+            chosen, standings = choose(folds, method.fitted.correction)
             notes["selection"] = [standing._asdict() for standing in standings]
             method = Method(chosen.mapping, method.correction or chosen.correction)
         mapping, tuning = tune(method.mapping, training, folds)

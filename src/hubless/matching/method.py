@@ -30,6 +30,15 @@ class Method(NamedTuple):
         return entry_of(self.correction).needs_all_queries
 
     @property
+    def fitted(self) -> "Method":
+        """The part that the fit depends on, so that methods which agree in it can share one.
+
+        `auto` races under a correction that needs all queries: self-learning, which may win
+        otherwise, fixes its wrong guesses in the mapping, where balancing cannot undo them.
+        """
+        return self if self.mapping == AUTO and self.needs_all_queries else Method(self.mapping)
+
+    @property
     def title(self) -> str:
         """The name in tables and figures, with its mark if it needs all queries."""
         mapping = AUTO if self.mapping == AUTO else MAPPINGS[self.mapping].title

@@ -91,9 +91,9 @@ def _add_scoring(
     mappings = [entry.module for entry in MAPPINGS.values() if entry.in_auto]
     fitting = Job(
         "fit",
-        [paths.fill(paths.FIT, experiment=name, mapping=method.mapping)],
+        [paths.fill(paths.FIT, experiment=name, mapping=str(method.fitted))],
         data,
-        settings={"mapping": method.mapping, "seed": plan.config.seed},
+        settings={"mapping": str(method.fitted), "seed": plan.config.seed},
         modules=mappings + corrections if is_auto else [MAPPINGS[method.mapping].module],
     )
     scoring = Job(

@@ -86,7 +86,7 @@ def _need(plan: Plan, job: Job) -> Need:
         case "pair" | "pair_classes":  # only keys are read
             return Need(200 + 0.2 * size, 0)
         case "fit":
-            fit = FITS.get(settings["mapping"], LINEAR_FIT)
+            fit = FITS.get(settings["mapping"].partition("+")[0], LINEAR_FIT)
             return Need(fit.megabytes + 6 * size, fit.minutes * size * folds)
         case "score" | "study_cca":
             return Need(400 + 3 * size, 0.01 * size * folds)

@@ -12,7 +12,7 @@ DERIVED = "lambda"  # the penalty times the mean eigenvalue; only the CSV has it
 def tuning_table(experiment: Experiment) -> Table:
     fits = {mapping: experiment.fits(mapping) for mapping in experiment.paths["fits"]}
     rows = [
-        Row(Method(mapping).title, [_choice(mapping, model) for model in models])
+        Row(Method.parse(mapping).title, [_choice(mapping, model) for model in models])
         for mapping, models in fits.items()
     ]
     records = [
@@ -27,7 +27,7 @@ def tuning_table(experiment: Experiment) -> Table:
 
 
 def _choice(mapping: str, model: dict[str, Any]) -> str:
-    parts = [Method.parse(model["method"]).title] if mapping == AUTO else []
+    parts = [Method.parse(model["method"]).title] if Method.parse(mapping).mapping == AUTO else []
     parts += [
         f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
         for key, value in model["settings"].items()
