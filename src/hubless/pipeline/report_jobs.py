@@ -127,5 +127,5 @@ def _outputs_of(plan: Plan, name: str) -> dict[str, Any]:
         **{role: data[role] for role in ("source", "target", "splits")},
         "pairs": paths.fill(paths.PAIRS, experiment=name),
         "scores": scores,
-        "fits": {str(Method.parse(name).fitted): used["fit"] for name, used in scoring.items()},
+        "fits": {str(Method.parse(method).fitted): used["fit"] for method, used in scoring.items()},
     }

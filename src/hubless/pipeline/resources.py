@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from hubless.matching.method import Method
 from hubless.pipeline.job import Job
 from hubless.pipeline.plan import Plan, Wildcards
 
@@ -86,7 +87,7 @@ def _need(plan: Plan, job: Job) -> Need:
         case "pair" | "pair_classes":  # only keys are read
             return Need(200 + 0.2 * size, 0)
         case "fit":
-            fit = FITS.get(settings["mapping"].partition("+")[0], LINEAR_FIT)
+            fit = FITS.get(Method.parse(settings["mapping"]).mapping, LINEAR_FIT)
             return Need(fit.megabytes + 6 * size, fit.minutes * size * folds)
         case "score" | "study_cca":
             return Need(400 + 3 * size, 0.01 * size * folds)

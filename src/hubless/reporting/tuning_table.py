@@ -10,15 +10,16 @@ DERIVED = "lambda"  # the penalty times the mean eigenvalue; only the CSV has it
 
 
 def tuning_table(experiment: Experiment) -> Table:
-    fits = {mapping: experiment.fits(mapping) for mapping in experiment.paths["fits"]}
+    fits = {Method.parse(name): experiment.fits(name) for name in experiment.paths["fits"]}
     rows = [
-        Row(Method.parse(mapping).title, [_choice(mapping, model) for model in models])
-        for mapping, models in fits.items()
+        Row(asked.title, [_choice(asked.mapping, model) for model in models])
+        for asked, models in fits.items()
     ]
     records = [
-        {"experiment": experiment.name, "mapping": mapping, "fold": fold, "fitted": model["method"]}
+        {"experiment": experiment.name, "mapping": str(asked), "fold": fold}
+        | {"fitted": model["method"]}
         | {"setting": setting, "value": None if value is None else str(value)}
-        for mapping, models in fits.items()
+        for asked, models in fits.items()
         for fold, model in enumerate(models)
         for setting, value in model["settings"].items() or [(None, None)]
     ]
@@ -27,7 +28,7 @@ def tuning_table(experiment: Experiment) -> Table:
 
 
 def _choice(mapping: str, model: dict[str, Any]) -> str:
-    parts = [Method.parse(model["method"]).title] if Method.parse(mapping).mapping == AUTO else []
+    parts = [Method.parse(model["method"]).title] if mapping == AUTO else []
     parts += [
         f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
         for key, value in model["settings"].items()
