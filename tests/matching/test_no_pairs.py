@@ -87,6 +87,17 @@ def test_shared_keys_align_what_structure_cannot():
         assert not Matcher("no-pairs-no-keys").fit(x, y, x, y, **named).aligned_
 
 
+@pytest.mark.parametrize(("shared", "is_grown"), [(100, True), (200, False)])
+def test_a_minority_of_shared_keys_is_grown_and_a_majority_is_taken_as_given(shared, is_grown):
+    x, y = two_views(300, (24, 24), noise=0.5)
+    targets = keys("a", shared) + keys("b", 300 - shared)
+    matcher = Matcher().fit(None, None, x, y, source_keys=keys("a", 300), target_keys=targets)
+    notes = matcher.model_.notes
+    assert notes["seeder"] == search.KEYS
+    assert notes["found_pairs"] > 250 if is_grown else notes["found_pairs"] == shared
+    assert top_1(matcher, x[shared:], y[shared:]) > 0.8
+
+
 @pytest.mark.parametrize("shape", [(300, 8, 6), (300, 32, 300)], ids=["clusters", "one cloud"])
 def test_no_success_is_claimed_for_unrelated_spaces(shape, tmp_path):
     x, y = topics(*shape, seed=1), topics(*shape, seed=2)

@@ -9,7 +9,6 @@ from hubless.errors import InputError, warn
 from hubless.mappings.registry import MAPPINGS
 from hubless.mappings.seeders.search import (
     FEWEST_ITEMS,
-    KEYS,
     LEAST_AGREEMENT,
     Found,
     add_pairs,
@@ -40,7 +39,7 @@ def seeded(
     if not len(training.x):
         found = _checked_search(training, must_align)
         training, notes = _with_pairs(training, found.x, found.y), _notes(found)
-        if found.seeder != KEYS or found.agreement is not None:
+        if found.guessed:
             return _for_guesses(method), training, notes
     if method.mapping == AUTO and _has_few_pairs(training) and (more := add_pairs(training)):
         return _for_guesses(method), _with_pairs(training, more.x, more.y), _notes(more)

@@ -20,6 +20,7 @@ KEYS, TWINS, PROFILES, CENTRES = "shared keys", "equal profiles", "profiles", "c
 LEAST_AGREEMENT = 0.2
 FEWEST_KEYS = 10
 FEWEST_ITEMS = 100
+MOST_ITEMS_KEYED = 0.5
 START_WEIGHT = 2000  # of known links, against about 4,000 rough ones
 ALREADY_GOOD = 0.8  # the share of held-out pairs that come first
 NO_LINKS = np.empty((0, 2), np.int64)
@@ -31,7 +32,7 @@ class Found(NamedTuple):
     """Pairs of vectors, and whether to believe them.
 
     `agreement` is the largest share of answers that two runs had in common; None if the pairs
-    proved themselves and no run was needed.
+    proved themselves and no run was needed. Pairs that are not `guessed` are as good as given.
     """
 
     x: np.ndarray
@@ -39,6 +40,7 @@ class Found(NamedTuple):
     seeder: str
     aligned: bool = True
     agreement: float | None = None
+    guessed: bool = True
 
 
 class _Seeder(NamedTuple):
@@ -66,7 +68,11 @@ def find_pairs(training: Training) -> Found | None:
     keyed = training.sources[rows[:, 0]], training.targets[rows[:, 1]]
     sides = _sides(training, *keyed, ranked=True)
     if evidence.prove_themselves(*sides, _known(sides)):
-        return Found(*keyed, KEYS)
+        items = min(map(len, sides))
+        if len(rows) >= MOST_ITEMS_KEYED * items or items < FEWEST_ITEMS:
+            return Found(*keyed, KEYS, guessed=False)
+        # A few shared keys are names and numbers, and too unlike the rest to choose a method by.
+        return _found(sides, _finish(sides, _known(sides), _known(sides), rng), KEYS)
     if _may_be_twins(*sides):
         progress.report("looking for the same items on both sides")
         twins = equal_profiles(*sides)
