@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hubless.neighbors import NeighborsTransformer
     from hubless.search.nearest import nearest
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CannotLinkMetric",
     "HublessWarning",
