@@ -1,79 +1,131 @@
-"""The examples of the README and of every page under docs/, run as written.
+"""The manual, followed as a newcomer would: each page's blocks run in order, in an empty folder.
 
-Generated files stand in for the user's own. A workflow command becomes a dry run, which still
-checks its config and builds its DAG. `.ci/run` itself runs the `make` and install commands.
+A `text` block shows lines that the block before it must print. Two kinds of block are not run as
+they stand: those that `.ci/run` itself holds, and runs of a shipped config, which take up to days
+and so become dry runs.
 """
 
 import os
 import re
 import subprocess
 import sys
+import tomllib
+from contextlib import ExitStack
 from pathlib import Path
 
+import postgres_server
 import pytest
-import yaml
 from pretrained import require_models
-from toy_spaces import two_views, write_vectors
-
-from hubless.pipeline.checking import check_config
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(sh|python|yaml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+RUN = {"sh", "python", "yaml", "text"}
 MODEL = re.compile(r"(?:sentence-transformers|microsoft)/[\w-]+")
-PAGES_WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))]
+DECIMAL = re.compile(r"-?\d+\.\d+")
 PRELUDE = f"""set -euo pipefail
-make() {{ command make --dry-run --directory '{ROOT}' "$@" >/dev/null; }}
-pip() {{ command pip "$1" --help >/dev/null; }}
 snakemake() {{ command snakemake "$@" --snakefile '{ROOT}/Snakefile' --dry-run; }}
-hubless() {{ [[ $1 != run ]] || set -- "$@" --dry-run; command hubless "$@"; }}
 """
 
 
-def stand_ins(folder):
-    x, y = two_views(300)
-    sources = ["hund", "katze", *(f"wort{row}" for row in range(298))]
-    targets = ["dog", "cat", *(f"word{row}" for row in range(298))]
-    write_vectors(folder / "de.vec", sources, x)
-    for name in ("en.vec", "wiki.en.vec"):
-        write_vectors(folder / name, targets, y)
-    pairs = [f"{source}\t{target}\n" for source, target in zip(sources, targets, strict=True)]
-    (folder / "test.tsv").write_text("".join(pairs[:50]))
-    (folder / "train.tsv").write_text("".join(pairs[50:]))
-    for name in ("config", "examples", "workflow", ".venv"):
-        (folder / name).symlink_to(Path(sys.prefix) if name == ".venv" else ROOT / name)
+def blocks(page):
+    return BLOCK.findall(page.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("page", PAGES_WITH_EXAMPLES, ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, request):
-    folder = tmp_path / "checkout"
-    folder.mkdir()
-    stand_ins(folder)
-    blocks = BLOCK.findall(page.read_text("utf-8"))
-    if any("../shared/data" in code for _, code in blocks):
-        (tmp_path / "shared").symlink_to(request.getfixturevalue("shared_data").parent)
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    env = os.environ | {"PATH": path, "XDG_CACHE_HOME": str(tmp_path / "cache")}
+def job_pages():
+    table = (ROOT / "README.md").read_text("utf-8").partition("| job | ")[2].partition("\n\n")[0]
+    return [ROOT / name for name in re.findall(r"\]\((docs/[\w-]+\.md)\)", table)]
 
-    for code in (code for language, code in blocks if language == "yaml"):
-        if named := re.match(r"# (\S+\.yaml)\n", code):
-            (folder / named[1]).write_text(code, "utf-8")
-    shell = "".join(code for language, code in blocks if language == "sh")
+
+def is_run_by_ci(code):
+    script = (ROOT / ".ci/run").read_text("utf-8")
+    commands = [line.partition("#")[0].strip() for line in code.splitlines()]
+    return all(re.search(rf"^{re.escape(one)}( |$)", script, re.MULTILINE) for one in commands)
+
+
+def shows(output, shown):
+    """Whether a line was printed, but for its spacing, and with its decimals about the same."""
+
+    def parts(line):
+        return DECIMAL.sub("#", line).split(), [float(one) for one in DECIMAL.findall(line)]
+
+    words, numbers = parts(shown)
+    about = pytest.approx(numbers, rel=0.03, abs=0.03)
+    return any(parts(line) == (words, about) for line in output.splitlines())
+
+
+def run_shell(code):
+    done = subprocess.run(
+        ["bash", "-c", PRELUDE + code], capture_output=True, text=True, stdin=subprocess.DEVNULL
+    )
+    assert done.returncode == 0, code + done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def newcomer(page, tmp_path, monkeypatch, request):
+    """The folder, models, data and database that the page takes for granted."""
+    shell = "".join(code for language, code in blocks(page) if language == "sh")
     require_models(*MODEL.findall(shell))
-    python = "".join(code for language, code in blocks if language == "python")
-    for command in (["bash", "-c", PRELUDE + shell], [sys.executable, "-c", python]):
-        done = subprocess.run(
-            command, cwd=folder, env=env, capture_output=True, text=True, stdin=subprocess.DEVNULL
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
+    if "../shared/data" in shell:
+        (tmp_path / "shared").symlink_to(request.getfixturevalue("shared_data").parent)
+    (tmp_path / "checkout").mkdir()
+    monkeypatch.chdir(tmp_path / "checkout")
+    for name in ("config", "examples", "workflow"):
+        Path(name).symlink_to(ROOT / name)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    with ExitStack() as servers:
+        if "DATABASE_URL" in shell:
+            monkeypatch.setenv("DATABASE_URL", servers.enter_context(postgres_server.running()).url)
+        yield
 
 
-def test_the_config_pages_example_is_a_valid_config():
-    [(_, code)] = [
-        b for b in BLOCK.findall((ROOT / "docs/config.md").read_text("utf-8")) if b[0] == "yaml"
-    ]
-    config = check_config({"methods": ["ridge-yx"]} | yaml.safe_load(code))
-    assert set(config.run) <= set(config.experiments)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if any(language in ("sh", "python") for language, _ in blocks(page))],
+    ids=lambda page: page.name,
+)
+@pytest.mark.usefixtures("newcomer")
+def test_a_page_runs_and_prints_what_it_shows(page, capsys):
+    names, output = {}, ""
+    for language, code in blocks(page):
+        if language == "sh" and not is_run_by_ci(code):
+            output = run_shell(code)
+        elif language == "python":
+            exec(compile(code, page.name, "exec"), names)
+            output = capsys.readouterr().out
+        elif language == "yaml":
+            Path(code.splitlines()[0].removeprefix("# ")).write_text(code, "utf-8")
+        elif language == "text":
+            assert all(shows(output, line) for line in code.splitlines()), f"{code}\n{output}"
+
+
+def test_a_shown_line_must_have_the_same_words_and_about_the_same_figures():
+    assert shows("query\tscore\nq2\t0.6226\n", "q2   0.62")
+    assert not shows("q2\t0.6226\n", "q2 0.7")
+    assert not shows("q2\t0.6226\n", "q3 0.62")
+
+
+def test_the_readme_and_the_job_pages_have_no_block_that_is_not_run():
+    assert len(job_pages()) >= 10
+    for page in (ROOT / "README.md", *job_pages()):
+        languages = {language for language, _ in blocks(page)}
+        assert languages <= RUN and languages & {"sh", "python"}, page
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert not [page for page in PAGES[1:] if f"(docs/{page.name})" not in readme]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_extras_and_benchmarks_that_a_page_names_exist(page):
+    text = page.read_text("utf-8")
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = re.findall(r"(?:\.\[|hubless\[|extra `)(\w+)", text)
+    assert set(extras) <= set(project["optional-dependencies"])
+    for name in re.findall(r"-m benchmarks\.(\w+)", text):
+        assert (ROOT / "benchmarks" / f"{name}.py").is_file(), name
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -83,6 +135,7 @@ def test_links_lead_to_files_and_headings(page):
         file = page.parent / name if name else page
         assert file.exists(), target
         if anchor:
-            headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
+            prose = BLOCK.sub("", file.read_text("utf-8"))
+            headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
             slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
             assert anchor in slugs, target
