@@ -138,7 +138,7 @@ def _describe(model: "Model") -> list[str]:
     )
     if seeder := model.notes.get("seeder"):
         agreement = model.notes["agreement"]
-        proof = "They predict each other when held out."
+        proof = "The pairs it started from predict each other when held out."
         if agreement is not None:
             proof = f"Two independent runs agreed on {agreement:.0%} of their answers."
         lines.append(f"Found {model.notes['found_pairs']:,} pairs by {seeder}. {proof}")

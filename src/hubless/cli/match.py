@@ -82,7 +82,7 @@ def match(
 
     \b
     Examples:
-      hubless match de-en.parquet de.vec en.vec hund katze -k 5
+      hubless match de-en.parquet de.vec en.vec Hund Katze -k 5
       cut -f1 test.tsv | hubless match de-en.parquet de.vec en.vec | head
       hubless match model.parquet welsh.parquet english.parquet --one-to-one -o pairs.tsv
       hubless match de-en.parquet de.vec en.vec --one-to-one -o dictionary.tsv
