@@ -41,3 +41,9 @@ def made_once(tmp_path_factory):
         return shared / name
 
     return folder
+
+
+def pytest_collection_modifyitems(items):
+    """The long files go first, or one worker is still busy with the last of them when the others are done."""
+    long = ("tests/test_manual.py", "tests/workflow/", "tests/release/")
+    items.sort(key=lambda item: not item.nodeid.startswith(long))
