@@ -44,6 +44,6 @@ def made_once(tmp_path_factory):
 
 
 def pytest_collection_modifyitems(items):
-    """The long files go first, or one worker is still busy with the last of them when the others are done."""
+    """The long files go first, so that the workers end together."""
     long = ("tests/test_manual.py", "tests/workflow/", "tests/release/")
     items.sort(key=lambda item: not item.nodeid.startswith(long))
