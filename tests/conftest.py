@@ -44,6 +44,9 @@ def made_once(tmp_path_factory):
 
 
 def pytest_collection_modifyitems(items):
-    """The long files go first, so that the workers end together."""
+    """The long files go first, so that the workers end together.
+
+    Slurm's leads: it mostly waits, which leaves a core to the installs that CI starts before it.
+    """
     long = ("tests/test_manual.py", "tests/workflow/", "tests/release/")
-    items.sort(key=lambda item: not item.nodeid.startswith(long))
+    items.sort(key=lambda item: ("slurm" not in item.keywords, not item.nodeid.startswith(long)))
