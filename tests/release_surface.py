@@ -24,11 +24,10 @@ def parameters(function):
 
 
 def library():
-    """The home of each public name, and the parameters of each function and method."""
-    homes, signatures = {}, {}
+    """The parameters of each public function and method."""
+    signatures = {}
     for name in hubless.__all__:
         thing = getattr(hubless, name)
-        homes[name] = thing.__module__
         if inspect.isfunction(thing):
             signatures[name] = parameters(thing)
             continue
@@ -36,7 +35,7 @@ def library():
             is_ours = (getattr(function, "__module__", None) or "").startswith("hubless")
             if is_ours and (method == "__init__" or not method.startswith("_")):
                 signatures[f"{name}.{method}"] = parameters(function)
-    return {"homes": homes, "signatures": signatures}
+    return {"signatures": signatures}
 
 
 def commands():

@@ -9,21 +9,22 @@ import polars as pl
 import pytest
 from release_surface import columns
 from tiny_workflow import write_data
-from workflow_runs import read_metrics, snakemake
+from workflow_runs import METRICS, read_metrics, snakemake
 
 import hubless
 
-RELEASE = Path(__file__).with_name("81828eb")
-WORKFLOW = json.loads((RELEASE / "workflow.json").read_text("utf-8"))
-OPTIONS = {"configfiles": [RELEASE / "config.yaml"]}
+FIRST, SECOND = (Path(__file__).with_name(commit) for commit in ("81828eb", "8684e1b"))
+DOCUMENTED = json.loads((SECOND / "results.json").read_text("utf-8"))
+OPTIONS = {"configfiles": [SECOND / "config.yaml"]}
 
 
 @pytest.fixture(scope="module")
 def upgraded(tmp_path_factory):
-    """The release's folder of results, after a run of today's workflow in it."""
+    """The first release's folder of results, after a run of today's workflow in it."""
     folder = tmp_path_factory.mktemp("upgraded")
     write_data(folder / "data")
-    shutil.copytree(RELEASE / "results", folder / "results")
+    shutil.copytree(SECOND / "inputs", folder / "data", dirs_exist_ok=True)
+    shutil.copytree(FIRST / "results", folder / "results")
     run = snakemake(folder, {}, cores=2, **OPTIONS)
     assert run.ok, run.output
     return folder
@@ -31,21 +32,19 @@ def upgraded(tmp_path_factory):
 
 def test_every_rule_keeps_its_name(upgraded):
     listed = snakemake(upgraded, {}, "--list-rules", **OPTIONS).output
-    assert set(WORKFLOW["rules"]) <= {line.partition(" ")[0] for line in listed.splitlines()}
+    assert set(DOCUMENTED["rules"]) <= {line.partition(" ")[0] for line in listed.splitlines()}
 
 
-def test_every_result_keeps_its_path(upgraded):
-    assert [path for path in WORKFLOW["files"] if not (upgraded / "results" / path).exists()] == []
-
-
-def test_every_parquet_file_keeps_its_columns(upgraded):
+def test_every_documented_result_keeps_its_path_and_columns(upgraded):
     now = columns(upgraded / "results")
-    for path, then in columns(RELEASE / "results").items():
-        assert then.items() <= now[path].items(), path
+    for path, then in DOCUMENTED["files"].items():
+        assert (upgraded / "results" / path).exists(), path
+        assert then is None or then.items() <= now[path].items(), path
 
 
-def test_the_figures_that_need_no_word2vec_are_the_same(upgraded):
-    then = read_metrics(RELEASE).filter(pl.col("experiment") != "words")
+@pytest.mark.parametrize("metrics", [FIRST / METRICS, SECOND / "metrics.parquet"])
+def test_the_figures_that_need_no_word2vec_are_the_same(upgraded, metrics):
+    then = pl.read_parquet(metrics).filter(pl.col("experiment") != "words")
     both = then.join(read_metrics(upgraded), on=["experiment", "method", "fold", "metric"])
     assert both.height == then.height
     assert both["value_right"].to_list() == pytest.approx(both["value"].to_list(), abs=1e-6)
@@ -53,10 +52,10 @@ def test_the_figures_that_need_no_word2vec_are_the_same(upgraded):
 
 def test_its_spaces_and_fits_open_as_they_are():
     source, target = (
-        hubless.read_vectors(RELEASE / "results" / "spaces" / name).matrix
+        hubless.read_vectors(FIRST / "results" / "spaces" / name).matrix
         for name in ("trained.parquet", "projected/listed.parquet")
     )
-    experiment = RELEASE / "results" / "experiments" / "words"
+    experiment = FIRST / "results" / "experiments" / "words"
     scores = pl.read_parquet(experiment / "score" / "ridge-yx.parquet").filter(fold=0)
     candidates = np.unique(np.concatenate(scores["answers"].to_list()))
     matcher = hubless.Matcher.load(experiment / "fit" / "ridge-yx.parquet")

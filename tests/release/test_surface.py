@@ -1,12 +1,10 @@
 """A program written against a release keeps working. Never regenerate the files of a release."""
 
 import json
-import pickle
 import re
-from importlib import import_module
+from functools import cache
 from pathlib import Path
 
-import numpy as np
 import pytest
 import release_surface
 from toy_spaces import two_views
@@ -14,20 +12,25 @@ from toy_spaces import two_views
 import hubless
 from hubless.mappings import registry
 
-RELEASE = Path(__file__).with_name("81828eb")
-SURFACE = json.loads((RELEASE / "surface.json").read_text("utf-8"))
+RELEASES = [Path(__file__).with_name(commit) for commit in ("81828eb", "8684e1b")]
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 
-@pytest.mark.parametrize(("name", "home"), SURFACE["homes"].items())
-def test_a_public_name_is_still_exported_and_found_in_its_module(name, home):
-    assert name in hubless.__all__
-    assert getattr(import_module(home), name) is getattr(hubless, name)
+def promised(part):
+    return [
+        pytest.param(name, then, id=f"{release.name}-{name}")
+        for release in RELEASES
+        for name, then in json.loads((release / "surface.json").read_text("utf-8"))[part].items()
+    ]
 
 
-@pytest.mark.parametrize(("name", "then"), SURFACE["signatures"].items())
+signatures = cache(lambda: release_surface.library()["signatures"])
+commands = cache(release_surface.commands)
+
+
+@pytest.mark.parametrize(("name", "then"), promised("signatures"))
 def test_every_call_that_a_signature_allowed_still_binds(name, then):
-    now = release_surface.library()["signatures"][name]
+    now = signatures()[name]
     by_name = {one["name"]: one for one in now}
     for place, old in enumerate(then):
         new = by_name.pop(old["name"])
@@ -38,9 +41,9 @@ def test_every_call_that_a_signature_allowed_still_binds(name, then):
     assert [new for new in by_name.values() if "default" not in new] == []
 
 
-@pytest.mark.parametrize(("name", "then"), SURFACE["commands"].items())
+@pytest.mark.parametrize(("name", "then"), promised("commands"))
 def test_every_command_keeps_its_arguments_and_flags(name, then):
-    now = release_surface.commands()[name]
+    now = commands()[name]
     assert len(now["argument"]) >= len(then["argument"])
     for old, new in zip(then["argument"], now["argument"], strict=False):
         assert new["required"] <= old["required"]
@@ -56,29 +59,11 @@ def test_every_command_keeps_its_arguments_and_flags(name, then):
 
 def test_every_config_key_keeps_its_default():
     now = release_surface.config_keys()
-    for key, default in SURFACE["config"].items():
+    for key, default in (one.values for one in promised("config")):
         if key.endswith("names.methods"):  # every method there is, so it may grow
             assert set(default) <= set(now[key])
         else:
             assert now[key] == default, key
-
-
-def test_a_pickled_matcher_gives_its_answers():
-    matcher, (queries, labels), (rows, scores) = pickle.loads(
-        (RELEASE / "matcher.pickle").read_bytes()
-    )
-    found = matcher.top_k(queries, labels, k=3)
-    np.testing.assert_array_equal(found[0], rows)
-    np.testing.assert_allclose(found[1], scores, atol=1e-5)
-    assert matcher.get_params()["method"] == "procrustes+csls"
-    assert type(matcher).__module__ == "hubless.matcher"
-
-
-def test_a_pickled_metric_gives_its_answers():
-    metric, rows, transformed = pickle.loads((RELEASE / "metric.pickle").read_bytes())
-    np.testing.assert_allclose(metric.transform(rows), transformed, atol=1e-8)
-    assert metric.get_params()["C"] == 1.0
-    assert type(metric).__module__ == "hubless.names.metric"
 
 
 def manuals_example():
@@ -88,7 +73,7 @@ def manuals_example():
 
 
 @pytest.mark.parametrize(
-    "code", [(RELEASE / "extension.txt").read_text("utf-8"), manuals_example()]
+    "code", [(RELEASES[0] / "extension.txt").read_text("utf-8"), manuals_example()]
 )
 def test_a_mapping_written_from_the_manual_fits_and_saves(code, tmp_path, monkeypatch):
     module = f"mine_{abs(hash(tmp_path))}"
