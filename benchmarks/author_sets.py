@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from hubless.datasets.encoders import encode_texts, load_encoder
+from hubless.encoding.encoders import encode_texts, load_encoder
 from hubless.formats.encoded import TEXTS
 from hubless.formats.records import read_records
 from hubless.names.collection import Embed

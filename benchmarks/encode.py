@@ -23,7 +23,7 @@ from transformers import AutoImageProcessor, AutoModel
 from transformers.utils import logging
 
 from benchmarks.harness import ratio_quartiles
-from hubless.datasets.encoding import encode_file
+from hubless.encoding.encode import encode_file
 from hubless.formats.spaces import read_space
 
 TEXT_MODEL, PHOTO_MODEL = "sentence-transformers/all-MiniLM-L6-v2", "facebook/dinov2-small"

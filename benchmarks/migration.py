@@ -15,10 +15,10 @@ from benchmarks.harness import in_fresh_process, measure
 from benchmarks.sentence_vectors import SentenceVectors
 from hubless import HublessWarning, Migration
 from hubless.arrays import unit_length
-from hubless.migrating.bridge import Done, by_cosine
-from hubless.migrating.ordering import how_often_found, strangeness
-from hubless.migrating.rehearsal import Asked, accuracy_of, found_by, overlaps, rehearse
-from hubless.migrating.routes import HALF_WAY
+from hubless.migration.bridge import Reembedded, by_cosine
+from hubless.migration.ordering import how_often_found, strangeness
+from hubless.migration.routes import HALF_WAY
+from hubless.migration.simulation import JudgedQueries, accuracy_of, found_by, overlaps, simulate
 
 MOVES = (
     *("medquad,minilm,e5,500", "medquad,minilm,e5,2000", "medquad,e5,minilm,2000"),
@@ -40,8 +40,8 @@ class Move(NamedTuple):
 
     old: np.ndarray
     new: np.ndarray
-    sample: Asked
-    test: Asked
+    sample: JudgedQueries
+    test: JudgedQueries
     order: np.ndarray
     pairs: int
 
@@ -52,7 +52,9 @@ class Move(NamedTuple):
         parts = []
         for split in ("train", "test"):
             (before, right), (after, _) = (vectors.questions(name, split, m) for m in models)
-            parts.append(Asked.of(after, before, np.column_stack([np.arange(len(right)), right])))
+            parts.append(
+                JudgedQueries.of(after, before, np.column_stack([np.arange(len(right)), right]))
+            )
         return cls(old, new, *parts, np.random.default_rng(seed).permutation(len(old)), int(pairs))
 
     @property
@@ -79,7 +81,7 @@ def accuracy(move: Move) -> None:
     print(f"{migration.method_}; centred Procrustes has an MRR@10 of {usual_adapter(move):.1f}")
     print("route | done | MRR@10 | overlap | expected | interval | switch")
     shares = (0.1, 0.25, 0.5, 0.75, 0.9, 1.0)
-    for row in rehearse(migration.bridge_, move.test, move.old, move.new, move.order, shares):
+    for row in simulate(migration.bridge_, move.test, move.old, move.new, move.order, shares):
         print(
             "{route} | {share:.0%} | {mrr10:.1f} | {overlap10:.1f}".format(**row),
             "{overlap10:.1f} | {low:.0f} to {high:.0f} | {switch}".format(
@@ -104,7 +106,9 @@ def order(move: Move) -> None:
         rows, figures = np.concatenate([first, rows[~np.isin(rows, first)]]), []
         for share in (0.25, 0.5):
             done = rows[: move.pairs + round(share * len(rows))]
-            found = found_by(HALF_WAY, bridge, move.test, move.old, Done(done, move.new[done]))
+            found = found_by(
+                HALF_WAY, bridge, move.test, move.old, Reembedded(done, move.new[done])
+            )
             mrr = accuracy_of(found, move.test.answers)["mrr10"]
             figures.append(f"{overlaps(found, truth).mean():.1f}, {mrr:.1f}")
         print(name, *figures, sep=" | ", flush=True)

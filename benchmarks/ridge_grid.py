@@ -20,8 +20,8 @@ from hubless import HublessWarning, Matcher
 from hubless.datasets.synthetic import synthetic_space
 from hubless.mappings.ridge import PENALTIES
 from hubless.mappings.training import Training
-from hubless.matching.tuning import tune
-from hubless.matching.validation import InnerFold, inner_folds
+from hubless.matching.selection.folds import InnerFold, inner_folds
+from hubless.matching.selection.tuning import tune
 
 
 def with_hubless(x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ class SentenceVectors:
 
 
 def _encode(texts: tuple[str, ...], model: str, prompt: str) -> np.ndarray:
-    from hubless.datasets.encoders import load_encoder
+    from hubless.encoding.encoders import load_encoder
     from hubless.formats.encoded import TEXTS
 
     encoder = load_encoder(model, TEXTS, prompt)

@@ -17,9 +17,9 @@ from hubless.datasets.projection import project
 from hubless.datasets.splits import make_folds
 from hubless.datasets.synthetic import synthetic_space
 from hubless.evaluation import measures
+from hubless.evaluation.protocol import score_pairs, under_correction
 from hubless.formats.folds import PairRows
 from hubless.formats.spaces import read_space, write_space
-from hubless.index.protocol import score_pairs, under_correction
 from hubless.mappings.training import Training
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import Method

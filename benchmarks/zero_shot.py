@@ -14,13 +14,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from hubless.arrays import evenly_spaced, unit_length
-from hubless.datasets.splits import random_splits
-from hubless.evaluation.classes import macro_accuracy
-from hubless.evaluation.measures import measure
-from hubless.formats.examples import class_rows, read_classes, read_examples
-from hubless.formats.folds import PairRows
-from hubless.formats.pairs import read_names
-from hubless.index.classes import (
+from hubless.classification.calibration import Calibration, HeldOutScores, best_shift
+from hubless.classification.fitting import (
     Labelled,
     calibration_of,
     class_scores,
@@ -28,9 +23,14 @@ from hubless.index.classes import (
     fit_classes,
     rehearse,
 )
-from hubless.index.protocol import score_pairs
+from hubless.classification.measures import macro_accuracy
+from hubless.datasets.splits import random_splits
+from hubless.evaluation.measures import measure
+from hubless.evaluation.protocol import score_pairs
+from hubless.formats.examples import class_rows, read_classes, read_examples
+from hubless.formats.folds import PairRows
+from hubless.formats.pairs import read_names
 from hubless.mappings.prototypes import SHARPNESS, SHRINKAGE
-from hubless.matching.calibration import Calibration, Rehearsal, best_shift
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import Method
 
@@ -65,7 +65,9 @@ def figures(method: str, train: Labelled, test: Labelled, names: list[str]) -> l
     def h_at(shift: float) -> float:
         return measured(Calibration(1, 1, shift, 1))["h"]
 
-    tested = Rehearsal(np.vstack(list(class_scores(model, test.x, test.labels))), test.right, seen)
+    tested = HeldOutScores(
+        np.vstack(list(class_scores(model, test.x, test.labels))), test.right, seen
+    )
     whole = measured(calibration)
     return [
         *(alone["macro_acc1"], alone["ece"], h_at(0), h_at(best_shift([*rehearse(model, train)]))),

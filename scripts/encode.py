@@ -3,7 +3,7 @@
 from hubless.pipeline.job import running
 
 with running(snakemake) as job:
-    from hubless.datasets.encoding import encode_file
+    from hubless.encoding.encode import encode_file
     from hubless.formats.texts import TextColumns
 
     columns = job.params["columns"]

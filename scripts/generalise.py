@@ -6,12 +6,12 @@ with running(snakemake) as job:
     import numpy as np
     import pyarrow as pa
 
-    from hubless.evaluation.classes import seen_and_unseen
+    from hubless.classification.fitting import score_generalised
+    from hubless.classification.measures import seen_and_unseen
+    from hubless.evaluation.protocol import under_correction
     from hubless.formats.artefacts import write_table
     from hubless.formats.folds import read_folds
     from hubless.formats.spaces import read_space
-    from hubless.index.classes import score_generalised
-    from hubless.index.protocol import under_correction
     from hubless.matching.storage import load_models
 
     source, target = read_space(job.input.source).matrix, read_space(job.input.target).matrix

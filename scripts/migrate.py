@@ -11,9 +11,9 @@ with running(snakemake) as job:
     from hubless.formats.artefacts import write_table
     from hubless.formats.pairs import read_pairs
     from hubless.formats.spaces import read_space
-    from hubless.migrating.rehearsal import Asked, rehearse
-    from hubless.migrating.routes import FUSED, HALF_WAY
-    from hubless.migration import Migration
+    from hubless.migration.migration import Migration
+    from hubless.migration.routes import FUSED, HALF_WAY
+    from hubless.migration.simulation import JudgedQueries, simulate
 
     old, queries = read_space(job.input.old), read_space(job.input.queries)
     new = in_order_of(old, read_space(job.input.new), job.input.new)
@@ -28,8 +28,8 @@ with running(snakemake) as job:
     migration = Migration(job.params["method"], random_state=seed).fit(
         new[first], old.matrix[first], old.matrix, queries.matrix[sample], before[sample]
     )
-    asked = Asked.of(queries.matrix, before, test)
-    measured = pl.DataFrame(rehearse(migration.bridge_, asked, old.matrix, new, order))
+    asked = JudgedQueries.of(queries.matrix, before, test)
+    measured = pl.DataFrame(simulate(migration.bridge_, asked, old.matrix, new, order))
     expected = pl.DataFrame(migration.report_["routes"]).select(
         "route", "share", "low", "high", expected="overlap10"
     )

@@ -5,9 +5,9 @@ from hubless.pipeline.job import running
 with running(snakemake) as job:
     import numpy as np
 
+    from hubless.evaluation.protocol import score_pairs, under_correction
     from hubless.formats.folds import read_folds, write_scores
     from hubless.formats.spaces import read_space
-    from hubless.index.protocol import score_pairs, under_correction
     from hubless.matching.storage import load_models
 
     spaces = read_space(job.input.source), read_space(job.input.target)

@@ -5,11 +5,11 @@ from hubless.pipeline.job import running
 with running(snakemake) as job:
     import pyarrow as pa
 
+    from hubless.evaluation.cca_study import rescale_axes
     from hubless.formats.artefacts import write_table
     from hubless.formats.folds import read_folds
     from hubless.formats.spaces import read_space
     from hubless.matching.storage import load_model
-    from hubless.reporting.cca_study import rescale_axes
 
     source, target = read_space(job.input.source).matrix, read_space(job.input.target).matrix
     model, fold = load_model(job.input.model), next(read_folds(job.input.splits))

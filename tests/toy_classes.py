@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hubless.index.classes import Labelled
+from hubless.classification.fitting import Labelled
 
 
 def toy_classes(classes=30, each=20, widths=(16, 6), noise=1.0, seed=0):

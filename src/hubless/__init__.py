@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from hubless.formats.vectors import read_vectors
     from hubless.index.index import Index
     from hubless.matcher import Matcher
-    from hubless.migration import Migration
+    from hubless.migration.migration import Migration
     from hubless.names.metric import CannotLinkMetric
     from hubless.neighbors import NeighborsTransformer
     from hubless.search.nearest import nearest
@@ -32,7 +32,7 @@ _HOMES = {
     "CannotLinkMetric": "hubless.names.metric",
     "Index": "hubless.index.index",
     "Matcher": "hubless.matcher",
-    "Migration": "hubless.migration",
+    "Migration": "hubless.migration.migration",
     "NeighborsTransformer": "hubless.neighbors",
     "nearest": "hubless.search.nearest",
     "read_vectors": "hubless.formats.vectors",

@@ -14,19 +14,19 @@ from sklearn.utils.validation import check_is_fitted
 
 from hubless.arrays import as_count, as_float, as_matrix, is_flat, require_finite
 from hubless.errors import InputError, unknown, warn
-from hubless.evaluation.retrieval import Trial, accuracy
 from hubless.index import recent
 from hubless.index.labels import MappedLabels
+from hubless.linking.one_to_one import assign
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.matching.embedding import Embedding, embed
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import AUTO, Method
 from hubless.matching.model import REFERENCE_SIZE, Model
-from hubless.matching.one_to_one import assign
 from hubless.matching.spelling import fit_with_spelling
 from hubless.matching.storage import load_model, save_models
 from hubless.search.blocks import gather
 from hubless.search.corrections.registry import entry_of
+from hubless.search.ranks import RankingTask, accuracy
 
 Keys = Sequence[str] | None
 
@@ -69,8 +69,6 @@ class Matcher(TransformerMixin, BaseEstimator):
 
     Bad input raises `hubless.InputError`, a `ValueError`.
     """
-
-    same_space = spelling = False  # for a Matcher that was pickled before these parameters
 
     def __init__(
         self,
@@ -201,8 +199,8 @@ class Matcher(TransformerMixin, BaseEstimator):
         x, y = _checked_pairs(self._features(X, query_keys), _either(Y, y))
         y = self._checked(y, 1, label_keys)
         query_ids, label_ids = row_ids(x), row_ids(y)
-        answers = Trial.of(query_ids, label_ids).answers
-        labels = MappedLabels.in_passing(self.model_, y[first_rows(label_ids)])
+        answers = RankingTask.of(query_ids, label_ids).answers
+        labels = MappedLabels.lazy(self.model_, y[first_rows(label_ids)])
         asked = self.model_.map_queries(x[first_rows(query_ids)])
         scored = labels.rank(self.model_, asked, 0, answers)
         return accuracy(answers, scored.ranks)["map"] / 100

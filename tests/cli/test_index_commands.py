@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 import hubless
 from hubless.cli.app import app
-from hubless.datasets.encoders import Encoded
+from hubless.encoding.encoders import Encoded
 from hubless.formats.encoded import Origin, encoded_rows, write_encoded
 
 X, Y = two_views(300, (40, 40), noise=0.5)
@@ -141,7 +141,7 @@ def test_texts_are_encoded_as_the_source_was(monkeypatch):
         def __call__(self, texts):
             return [Encoded(X[int(text.split()[-1])]) for text in texts]
 
-    monkeypatch.setattr("hubless.datasets.raw_queries.load_encoder", lambda *_: Encoder())
+    monkeypatch.setattr("hubless.encoding.queries.load_encoder", lambda *_: Encoder())
     write_encoded(
         "q.parquet", [encoded_rows(SOURCES, X, None)], 40, False, Encoder.origin._asdict()
     )

@@ -17,7 +17,9 @@ from pretrained import require_models
 from typer.testing import CliRunner
 
 from hubless.cli.app import app
-from hubless.datasets import encoders, encoding, raw_queries
+from hubless.encoding import encode as encoding
+from hubless.encoding import encoders
+from hubless.encoding import queries as raw_queries
 from hubless.errors import HublessWarning, InputError
 from hubless.formats.artefacts import read_notes
 from hubless.formats.encoded import PHOTOS, TEXTS, join_shards, read_origin
@@ -99,7 +101,7 @@ def test_joined_shards_are_the_whole(shards):
 
 KILLED_AT_THE_THIRD_BATCH = """
 import logging, os, signal, sys
-from hubless.datasets.encoding import encode_file
+from hubless.encoding.encode import encode_file
 
 logger = logging.getLogger("hubless")
 logger.setLevel(logging.INFO)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from hubless.cli.app import app
-from hubless.datasets.raw_queries import raw_queries
+from hubless.encoding.queries import raw_queries
 from hubless.errors import HublessWarning, InputError
 from hubless.formats.encoded import Origin
 from hubless.formats.items import Item
@@ -151,7 +151,7 @@ def test_a_photo_is_read_as_a_viewer_shows_it(pillow, name, mode, colour, option
 
 
 def test_without_the_extra_one_message_says_what_to_install(monkeypatch):
-    monkeypatch.setattr("hubless.datasets.encoders.find_spec", lambda name: None)
+    monkeypatch.setattr("hubless.encoding.encoders.find_spec", lambda name: None)
     Path("a.txt").write_text("a text")
     result = CliRunner().invoke(app, ["encode", "a.txt", "-o", "a.parquet", "--model", "any"])
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
@@ -159,7 +159,7 @@ def test_without_the_extra_one_message_says_what_to_install(monkeypatch):
 
 
 def test_vectors_and_mistyped_paths_are_not_taken_for_text(monkeypatch):
-    monkeypatch.setattr("hubless.datasets.raw_queries._encode", lambda items, _: items)
+    monkeypatch.setattr("hubless.encoding.queries._encode", lambda items, _: items)
     origin, matrix = Origin("a model", "1"), np.random.default_rng(0).normal(size=(3, 5))
     write_space("v.parquet", Space(["a", "b", "c"], matrix))
     pl.DataFrame(matrix).write_parquet("wide.parquet")

@@ -6,15 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import ndcg_score
 
-from hubless.evaluation.bootstrap import paired_interval, standard_error
-from hubless.evaluation.classes import seen_and_unseen
+from hubless.classification.measures import seen_and_unseen
 from hubless.evaluation.diagnosis import diagnose
 from hubless.evaluation.hubness import hubness
+from hubless.evaluation.intervals import paired_interval
 from hubless.evaluation.measures import measure_distinct
-from hubless.evaluation.retrieval import Trial, accuracy, search_accuracy
 from hubless.formats.folds import FoldScores, PairRows
+from hubless.matching.selection.comparison import Difference
 from hubless.search.answers import Answers
 from hubless.search.engine import search
+from hubless.search.ranks import RankingTask, accuracy, search_accuracy
 
 
 @given(st.integers(0, 2**32), st.integers(1, 60))
@@ -22,7 +23,7 @@ def test_accuracy_equals_that_of_a_full_sort(seed, count):
     rng = np.random.default_rng(seed)
     queries, labels = rng.normal(size=(12, 3)), rng.normal(size=(40, 3))
     sources, targets = rng.integers(12, size=count), rng.integers(40, size=count)
-    trial = Trial.of(sources, targets, np.arange(40))
+    trial = RankingTask.of(sources, targets, np.arange(40))
     found = accuracy(
         trial.answers, search(queries[trial.queries], labels, 0, answers=trial.answers).ranks
     )
@@ -71,7 +72,7 @@ def test_errors_and_intervals_respect_groups():
     differences = np.random.default_rng(0).normal(1, 2, 400)
     error = scipy.stats.sem(differences)
     repeated, groups = np.tile(differences, 3), np.tile(np.arange(400), 3)
-    assert standard_error(repeated, groups) == pytest.approx(error)
+    assert Difference.of(repeated, 0, groups).error == pytest.approx(error)
     expected = differences.mean() + np.array([-1.96, 1.96]) * error
     np.testing.assert_allclose(paired_interval(repeated, groups, 0), expected, atol=0.2 * error)
 
@@ -91,7 +92,7 @@ def test_search_accuracy_equals_that_of_a_full_sort(seed, count):
     rng = np.random.default_rng(seed)
     queries, labels = rng.normal(size=(6, 3)), rng.normal(size=(40, 3))
     sources, targets = rng.integers(6, size=count), rng.integers(40, size=count)
-    trial = Trial.of(sources, targets, np.arange(40))
+    trial = RankingTask.of(sources, targets, np.arange(40))
     ranks = search(queries[trial.queries], labels, 0, answers=trial.answers).ranks
     found = search_accuracy(trial.answers, ranks)
 

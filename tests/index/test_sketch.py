@@ -25,15 +25,21 @@ def test_only_another_models_vectors_are_disowned(model, unit):
     sketch = stored(own)
     other_topics = unit * vectors_of(model, topics=range(40, 79))
     for ordinary in (own, own[:30], own[-1:], np.repeat(own[:2], 50, 0), 0 * own, other_topics):
-        assert not sketch.disowns(ordinary)
+        assert not sketch.looks_like_another_model(ordinary)
     # In so few dimensions, another model now and then shares a habit by chance.
-    assert sum(sketch.disowns(unit * vectors_of(other, 100)) for other in range(10, 30)) >= 16
+    assert (
+        sum(
+            sketch.looks_like_another_model(unit * vectors_of(other, 100))
+            for other in range(10, 30)
+        )
+        >= 16
+    )
 
 
 def test_a_space_with_no_habits_or_few_rows_disowns_nothing():
     round_ = np.random.default_rng(0).normal(size=(1000, 48))
     for vectors in (round_, vectors_of(0, 50), np.zeros((200, 48)), np.ones((1, 48))):
-        assert not stored(vectors).disowns(vectors_of(1))
+        assert not stored(vectors).looks_like_another_model(vectors_of(1))
 
 
 def test_the_nearer_mean_tells_two_like_spaces_apart():

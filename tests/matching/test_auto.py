@@ -9,11 +9,11 @@ from toy_spaces import two_views
 from hubless.mappings.recipe import Recipe
 from hubless.mappings.registry import recipe_of
 from hubless.mappings.training import Training
-from hubless.matching.auto import _Race
 from hubless.matching.method import Method
 from hubless.matching.model import Model
-from hubless.matching.tuning import climb
-from hubless.matching.validation import MappedFold, inner_folds
+from hubless.matching.selection.auto import _Race
+from hubless.matching.selection.folds import MappedFold, inner_folds
+from hubless.matching.selection.tuning import climb
 
 NOISE = np.random.default_rng(0).normal(size=(6, 400))
 NOISE -= NOISE.mean(axis=1, keepdims=True)

@@ -128,7 +128,9 @@ def test_warnings_name_few_pairs_and_the_top_of_the_grid(monkeypatch):
     with pytest.warns(HublessWarning, match=r"fewer pairs \(20\) than dimensions \(30\)"):
         Matcher("ridge-yx").fit(x, y)
     monkeypatch.setitem(recipe_of("ridge-yx").grid, "penalty", (1e4, 1e3))
-    monkeypatch.setattr("hubless.matching.tuning.grid_scores", lambda *_: np.array([9.0, 1.0]))
+    monkeypatch.setattr(
+        "hubless.matching.selection.tuning.grid_scores", lambda *_: np.array([9.0, 1.0])
+    )
     with pytest.warns(HublessWarning, match="10000, is the top of the grid"):
         assert Matcher("ridge-yx").fit(*two_views()).settings_["penalty"] == 1e4
 
@@ -198,14 +200,6 @@ def test_y_is_another_name_for_the_labels_and_fit_transform_maps_the_queries():
         Matcher("cca").fit(x, y, y=y)
     with pytest.warns(HublessWarning, match="labels of one dimension"):
         assert Matcher("cca").fit(x, y[:, 0]).model_.dimensions == (12, 1)
-
-
-def test_a_matcher_pickled_before_same_space_has_its_default():
-    matcher = Matcher("ridge-yx").fit(*two_views())
-    del matcher.same_space
-    loaded = pickle.loads(pickle.dumps(matcher))
-    assert clone(loaded).get_params()["same_space"] is False
-    assert repr(loaded) == "Matcher(method='ridge-yx')"
 
 
 def test_it_works_in_scikit_learns_tools():

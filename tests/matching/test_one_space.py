@@ -14,7 +14,7 @@ from hubless.mappings import adapter
 from hubless.mappings.registry import MAPPINGS
 from hubless.mappings.training import Training
 from hubless.matching.one_space import looks_like_one_space
-from hubless.matching.validation import inner_folds
+from hubless.matching.selection.folds import inner_folds
 
 WITHOUT_PAIRS = [name for name, entry in MAPPINGS.items() if not entry.needs_pairs]
 

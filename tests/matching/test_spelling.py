@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 
 from hubless import HublessWarning, Index, InputError, Matcher
 from hubless.cli.app import app
-from hubless.mappings.grams import gram_codes
+from hubless.lexical.grams import gram_codes
+from hubless.lexical.spelling import FOLDING, Spelling, Weights, tf_idf
 from hubless.mappings.self_learning import align
-from hubless.mappings.spelling import FOLDING, Spelling, Weights, tf_idf
 from hubless.mappings.training import Training
 
 COUNT, SEEN = 400, 300

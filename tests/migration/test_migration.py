@@ -12,8 +12,8 @@ from toy_models import two_models
 
 import hubless
 from hubless import HublessWarning, InputError, Matcher, Migration
-from hubless.migrating import blending, scoring
-from hubless.migrating.rehearsal import Asked, accuracy_of, overlaps, rehearse
+from hubless.migration import blending, scoring
+from hubless.migration.simulation import JudgedQueries, accuracy_of, overlaps, simulate
 from hubless.search.answers import Answers
 
 OLD, NEW, BEFORE, AFTER, RIGHT = two_models()
@@ -27,8 +27,8 @@ def migration():
 
 @pytest.fixture(scope="module")
 def rehearsed(migration):
-    asked = Asked.of(AFTER, BEFORE, np.column_stack([np.arange(600), RIGHT])[TEST])
-    rows = rehearse(migration.bridge_, asked, OLD, NEW, np.arange(len(OLD)))
+    asked = JudgedQueries.of(AFTER, BEFORE, np.column_stack([np.arange(600), RIGHT])[TEST])
+    rows = simulate(migration.bridge_, asked, OLD, NEW, np.arange(len(OLD)))
     return {(row["route"], row["share"]): row for row in rows}
 
 
@@ -125,7 +125,7 @@ def test_no_answer_depends_on_blocks_on_the_order_of_done_or_on_lengths(migratio
     rows = np.random.default_rng(0).permutation(len(OLD))[:500]
     expected = migration.search(AFTER[:40], OLD, 10, (rows, NEW[rows]), BEFORE[:40])
     monkeypatch.setattr(scoring, "DOCUMENTS_AT_ONCE", 37)
-    monkeypatch.setattr("hubless.migrating.bridge.QUERIES_AT_ONCE", 7)
+    monkeypatch.setattr("hubless.migration.bridge.QUERIES_AT_ONCE", 7)
     mask = np.isin(np.arange(len(OLD)), rows)
     found = migration.search(AFTER[:40] * 3, OLD * 5, 10, (mask, NEW[mask] * 7), BEFORE[:40] / 2)
     np.testing.assert_array_equal(found[0], expected[0])

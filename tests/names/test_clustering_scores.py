@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
-from hubless.evaluation.clustering import pairwise_scores, scores_at_every_cut
+from hubless.names.scores import pairwise_scores, scores_at_every_cut
 from hubless.names.trees import link
 
 RECORDS = st.lists(st.tuples(st.integers(-1, 3), st.integers(0, 3)), min_size=1, max_size=14)

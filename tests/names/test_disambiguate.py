@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 
 from hubless import InputError
 from hubless.cli.disambiguate import disambiguate
-from hubless.datasets import encoders
 from hubless.datasets.authors import generate_export, generate_records
-from hubless.datasets.encoders import Encoded
+from hubless.encoding import encoders
+from hubless.encoding.encoders import Encoded
 from hubless.formats.encoded import TEXTS, Origin
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "records.csv"

@@ -7,10 +7,10 @@ import pytest
 from lxml import etree
 from reporting_runs import AWKWARD_NAME, MIXED
 
+from hubless.evaluation.cca_study import STEPS, cumulative_share
 from hubless.pipeline.checking import check_config
 from hubless.pipeline.describing import describe
 from hubless.pipeline.paths import escape
-from hubless.reporting.cca_study import STEPS, cumulative_share
 from hubless.reporting.experiments import experiments_of
 from hubless.reporting.figures.gallery import draw
 from hubless.reporting.figures.names import RECALLS, interpolated

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from hubless.classification.fitting import Labelled, fit_classes
 from hubless.cli.arguments import readings_of  # noqa: F401
 from hubless.errors import InputError, warn
 from hubless.formats.examples import class_rows, read_classes, read_examples, report_strays
-from hubless.index.classes import Labelled, fit_classes
 from hubless.matching.method import Method
 from hubless.matching.model import Model
 

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     import numpy as np
     import polars as pl
 
+    from hubless.classification.fitting import Classified
     from hubless.formats.examples import Examples
-    from hubless.index.classes import Classified
     from hubless.matching.model import Model
 
 
@@ -74,9 +74,9 @@ def classify(
     check_answers_output(output, model_path, classes, query)
     import numpy as np
 
+    from hubless.classification import fitting as classifying
     from hubless.formats.examples import class_rows, read_classes, report_strays
     from hubless.formats.spreadsheets import write_rows
-    from hubless.index import classes as classifying
     from hubless.matching.storage import load_model
 
     readings = readings_of([Path(query), classes], key_column, vector_column, encoding)
@@ -119,7 +119,7 @@ def classify(
 def _read(
     model: "Model", query: str, column: str | None, reading: dict[str, Any], names: list[str]
 ) -> "Examples":
-    from hubless.datasets.raw_queries import raw_queries
+    from hubless.encoding.queries import raw_queries
     from hubless.formats.examples import class_rows, read_examples
     from hubless.formats.vectors.request import number_rows
     from hubless.matching.origins import origin_of

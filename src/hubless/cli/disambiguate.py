@@ -119,7 +119,7 @@ def disambiguate(
 
 
 def _embedding(model: str) -> Callable[[list[str]], Any]:
-    from hubless.datasets.encoders import encode_texts, load_encoder
+    from hubless.encoding.encoders import encode_texts, load_encoder
     from hubless.formats.encoded import TEXTS
 
     return partial(encode_texts, load_encoder(model, TEXTS))

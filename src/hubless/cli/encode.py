@@ -58,7 +58,7 @@ def encode(
     check_output(output, path)
     if output.suffix.lower() != ".parquet":
         raise InputError(f"{output}: the vectors are written as Parquet. End it in .parquet.")
-    from hubless.datasets.encoding import encode_file
+    from hubless.encoding.encode import encode_file
     from hubless.formats.texts import TextColumns
 
     with working():

@@ -52,10 +52,10 @@ def evaluate(
     check_inputs(model_path, source, target, pairs)
     from hubless.cli.loading import Reading, keyed_pair, read_for
     from hubless.evaluation.measures import measure, measure_distinct
+    from hubless.evaluation.protocol import score_pairs
     from hubless.formats.folds import PairRows
     from hubless.formats.pairs import read_pairs
-    from hubless.index.protocol import score_pairs
-    from hubless.matching.saturation import warn_if_saturated
+    from hubless.matching.selection.saturation import warn_if_saturated
     from hubless.matching.storage import load_model
 
     with working():

@@ -52,9 +52,9 @@ def export(
         check_output(output / name, model_path, source, target)
     from hubless.cli.loading import Reading, keyed_pair, read_for
     from hubless.formats.atomic import atomic_output
+    from hubless.formats.locking import sole_writer
     from hubless.formats.spaces import Space, write_space
     from hubless.formats.vectors.writing import write_word2vec_text
-    from hubless.index.locking import sole_writer
     from hubless.matching.embedding import embed, require_foldable
     from hubless.matching.storage import load_model
 

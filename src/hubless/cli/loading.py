@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hubless.cli.arguments import check_inputs, read_spaces
-from hubless.datasets.raw_queries import raw_queries
+from hubless.encoding.queries import raw_queries
 from hubless.errors import InputError, warn
 from hubless.formats.spaces import Space
 from hubless.matching.model import Model
@@ -100,7 +100,7 @@ def _warn_of_strangers(
                 f"{files[role]}: looks like the {others[role]} that the model was fitted to, not "
                 f"like its {role}. Check that the two are not swapped."
             )
-        elif sketches[role].disowns(vectors):
+        elif sketches[role].looks_like_another_model(vectors):
             warn(
                 f"{files[role]}: does not look like the {role} that the model was fitted to. If "
                 "it comes from another model or the two are swapped, the answers mean nothing."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hubless.datasets.raw_queries import encode_queries
+from hubless.encoding.queries import encode_queries
 from hubless.errors import InputError, warn
 from hubless.formats import limits
 from hubless.formats.encoded import Origin

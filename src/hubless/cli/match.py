@@ -129,7 +129,7 @@ def _best(model: "Model", queries: "Space", labels: "Space", k: int) -> Iterable
     if len(labels.keys) * len(model.reference) > PAIRS_WORTH_AN_INDEX:
         print("note: `hubless index` would correct these labels once for all.", file=sys.stderr)
     report("mapping the labels")
-    mapped = MappedLabels.in_passing(model, labels.matrix, one_pass=True)
+    mapped = MappedLabels.lazy(model, labels.matrix, one_pass=True)
     return ranked_rows(
         model,
         queries,
@@ -140,7 +140,7 @@ def _best(model: "Model", queries: "Space", labels: "Space", k: int) -> Iterable
 
 
 def _partners(model: "Model", queries: "Space", labels: "Space", least: float) -> Iterable[Row]:
-    from hubless.matching.one_to_one import assign
+    from hubless.linking.one_to_one import assign
 
     report("matching one to one")
     partners, confidence = assign(model, queries.matrix, labels.matrix, least)

@@ -20,7 +20,7 @@ from hubless.cli.moving import NEW_HELP, Old, OldQueries, done_of
 from hubless.errors import InputError
 
 if TYPE_CHECKING:
-    from hubless.migrating.report import Report
+    from hubless.migration.report import Report
 
 NOT_YET = 1  # the status of a gate that stays shut; bad input has 2
 
@@ -81,8 +81,8 @@ def migrate(
     from hubless.formats.pairs import read_pairs
     from hubless.formats.spreadsheets import write_rows
     from hubless.matching.origins import with_origins
-    from hubless.migrating.storage import save_bridge
-    from hubless.migration import Migration
+    from hubless.migration.migration import Migration
+    from hubless.migration.storage import save_bridge
 
     with working():
         index, again, asked, *before = read_spaces(files, None, key_column, vector_column, encoding)

@@ -55,7 +55,7 @@ def adapt(
     check_output(output, model_path, *map(Path, filter(exists, [queries])))
     from hubless.cli.loading import Reading, read_queries
     from hubless.formats.spaces import Space, write_space
-    from hubless.migration import Migration
+    from hubless.migration.migration import Migration
 
     with working():
         migration = Migration.load(model_path)
@@ -91,7 +91,7 @@ def halfway(
     from hubless.cli.loading import check_vectors, encoded_queries
     from hubless.datasets.pairing import in_order_of
     from hubless.formats.spaces import Space
-    from hubless.migration import Migration
+    from hubless.migration.migration import Migration
 
     with working():
         migration = Migration.load(model_path)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from hubless.evaluation.hubness import hubness
-from hubless.evaluation.retrieval import accuracy, search_accuracy
 from hubless.formats.folds import FoldScores
 from hubless.search.answers import Answers
+from hubless.search.ranks import accuracy, search_accuracy
 
 
 def answers_of(scores: FoldScores) -> Answers:

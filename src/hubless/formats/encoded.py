@@ -35,7 +35,7 @@ class Origin(NamedTuple):
         return f"{self.model} (revision {self.revision[:10]})"
 
 
-class Tally(NamedTuple):
+class Counts(NamedTuple):
     """Of the `rows` written, `cut` were longer than the model reads. `skipped` are keys."""
 
     rows: int
@@ -79,7 +79,7 @@ def write_encoded(
             writer.write_table(group.cast(schema))
 
 
-def join_shards(shards: Sequence[StrPath], output: StrPath) -> Tally:
+def join_shards(shards: Sequence[StrPath], output: StrPath) -> Counts:
     """One file from the shards of an input, given in order."""
     notes = [read_notes(shard) for shard in shards]
     origins = [Origin.of(noted) for noted in notes]
@@ -89,7 +89,7 @@ def join_shards(shards: Sequence[StrPath], output: StrPath) -> Tally:
                 f"{shard}: was not encoded as {shards[0]} was, by {origins[0]}. The model has "
                 "changed between them: delete the shards, and encode them again."
             )
-    tally = Tally(
+    tally = Counts(
         sum(noted["rows"] for noted in notes),
         sum(noted["cut"] for noted in notes),
         [key for noted in notes for key in noted["skipped"]],

@@ -16,8 +16,8 @@ import xxhash
 
 from hubless.errors import InputError
 from hubless.formats.atomic import write_text
+from hubless.formats.locking import sole_writer
 from hubless.index.backend import HOMES, Backend, backend_class
-from hubless.index.locking import sole_writer
 from hubless.matching.model import Model
 from hubless.matching.storage import load_model, save_models
 

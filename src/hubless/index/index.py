@@ -64,7 +64,7 @@ class Index:
         named = np.arange(len(vectors)) if named is None else named
         sample = None if sample_queries is None else self._mapped(sample_queries, "sample_queries")
         empty = backend_class(backend_name(backend)).empty(model, backend)
-        mapped = MappedLabels.to_keep(model, vectors)
+        mapped = MappedLabels.precise(model, vectors)
         self._adopt(model, empty.filled(model, named, mapped, sample))
 
     def search(
@@ -82,7 +82,7 @@ class Index:
         checked, named = self._labels(vectors, "vectors", keys)
         if not len(checked):
             return
-        labels = MappedLabels.to_keep(self.model, checked, self._reference)
+        labels = MappedLabels.precise(self.model, checked, self._reference)
         with self._writing:
             named = self._next_numbers(len(checked)) if named is None else named
             self._backend = self._backend.added(self.model, named, labels)

@@ -20,7 +20,7 @@ class MappedLabels(NamedTuple):
     terms: np.ndarray
 
     @classmethod
-    def to_keep(
+    def precise(
         cls, model: Model, labels: np.ndarray, reference: np.ndarray | None = None
     ) -> "MappedLabels":
         """Each label comes out the same, whatever others it comes with, so more can join later.
@@ -35,7 +35,7 @@ class MappedLabels(NamedTuple):
         return cls(vectors, np.ldexp(fraction.astype(np.float32).astype(np.float64), exponent))
 
     @classmethod
-    def in_passing(cls, model: Model, labels: np.ndarray, one_pass: bool = False) -> "MappedLabels":
+    def lazy(cls, model: Model, labels: np.ndarray, one_pass: bool = False) -> "MappedLabels":
         """For one job, at the least cost: mapped in their own precision, and held only if it pays.
 
         `one_pass` says that the job walks them once, as one search with no right answers does.

@@ -34,8 +34,8 @@ def top_k(
 
 def _prepare(model: Model, labels: np.ndarray) -> ExactBackend | np.ndarray:
     if not can_hold(model, len(labels)):
-        return MappedLabels.in_passing(model, labels).terms
-    mapped = MappedLabels.to_keep(model, labels)
+        return MappedLabels.lazy(model, labels).terms
+    mapped = MappedLabels.precise(model, labels)
     return ExactBackend.empty(model).filled(model, np.arange(len(labels)), mapped)
 
 

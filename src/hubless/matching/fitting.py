@@ -9,17 +9,27 @@ from hubless.mappings.recipe import NotApplicable
 from hubless.mappings.registry import MAPPINGS
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Mapping
-from hubless.matching.auto import choose
-from hubless.matching.class_choice import choose_for_classes
 from hubless.matching.magnitudes import in_ordinary_units
 from hubless.matching.method import AUTO, Method
 from hubless.matching.model import REFERENCE_SIZE, Model, reference_set
 from hubless.matching.one_space import looks_like_one_space, safe_method
-from hubless.matching.saturation import NEAR_PERFECT, hardened, plain_score, warn_if_saturated
 from hubless.matching.seeding import seeded
+from hubless.matching.selection.auto import choose
+from hubless.matching.selection.classes import choose_for_classes
+from hubless.matching.selection.folds import (
+    InnerFold,
+    inner_folds,
+    is_classification,
+    require_variation,
+)
+from hubless.matching.selection.saturation import (
+    NEAR_PERFECT,
+    hardened,
+    plain_score,
+    warn_if_saturated,
+)
+from hubless.matching.selection.tuning import tune
 from hubless.matching.sketch import sketch_notes
-from hubless.matching.tuning import tune
-from hubless.matching.validation import InnerFold, inner_folds, is_classification, require_variation
 from hubless.search.corrections.registry import entry_of
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from hubless.arrays import as_float, as_matrix, evenly_spaced, unit_length
 from hubless.errors import InputError
-from hubless.mappings.grams import GRAM_COLUMNS, with_grams
+from hubless.lexical.grams import GRAM_COLUMNS, with_grams
 from hubless.mappings.transforms import Mapping, Transform
 from hubless.matching.method import Method
 from hubless.search.answers import NO_ANSWERS, Answers

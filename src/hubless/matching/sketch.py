@@ -59,7 +59,7 @@ class Sketch(NamedTuple):
         examples, axes = examples.reshape(-1, len(mean)), axes.reshape(1 + 2 * AXES, -1)
         return cls(noted["length"], mean, examples, axes, habits)
 
-    def disowns(self, vectors: np.ndarray) -> bool:
+    def looks_like_another_model(self, vectors: np.ndarray) -> bool:
         """Whether the vectors are clearly of another space. A few vectors never are."""
         directions = _directions(_sample(vectors))
         if len(directions) < FEWEST_JUDGED or not self.axes.size:

@@ -14,12 +14,10 @@ from hubless import progress
 from hubless.arrays import evenly_spaced, unit_length
 from hubless.datasets.splits import disjoint_splits
 from hubless.errors import InputError, warn
-from hubless.evaluation.bootstrap import standard_error
-from hubless.evaluation.retrieval import Trial, average_precisions
-from hubless.mappings.grams import GRAM_COLUMNS, gram_codes, with_grams
+from hubless.lexical.grams import GRAM_COLUMNS, gram_codes, with_grams
+from hubless.lexical.spelling import COGNATE, FOLDING, Spelling, Weights, tf_idf
 from hubless.mappings.registry import recipe_of
 from hubless.mappings.self_learning import HEAD, mutual_neighbours
-from hubless.mappings.spelling import COGNATE, FOLDING, Spelling, Weights, tf_idf
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.mappings.transforms import (
     Chain,
@@ -35,14 +33,15 @@ from hubless.matching.fitting import fit_model
 from hubless.matching.magnitudes import in_ordinary_units
 from hubless.matching.method import UNPAIRED, Method
 from hubless.matching.model import REFERENCE_SIZE, Model
-from hubless.matching.validation import FOLDS, MOST_HELD_GROUPS, is_classification
+from hubless.matching.selection.comparison import best_or_default
+from hubless.matching.selection.folds import FOLDS, MOST_HELD_GROUPS, is_classification
 from hubless.search.blocks import MappedRows, gather
 from hubless.search.both_ways import both_ways
 from hubless.search.corrections.registry import make_correction
+from hubless.search.ranks import RankingTask, average_precisions
 
 GRID = [Weights(*w) for w in product((0, 0.1, 0.2, 0.3, 0.45, 0.7, 1, 2), (0, 0.3, 0.6, 1, 1.5))]
 PROBE = Method("procrustes", "csls")  # quick, and near enough to self-learning's own score
-ERRORS_TO_COUNT = 2.0
 # Pairs that the vectors found cannot tune a weight, as the vectors alone get them all right.
 UNTUNED = Weights(alike=0.3)
 FEWEST_COGNATES = 0.05  # their share of such pairs, above that of chance
@@ -165,12 +164,11 @@ class _KeyedPairs:
                 break
         if sum(map(len, groups)) < FEWEST_QUERIES:
             return Gain()
-        leads = np.hstack(by_fold) - np.hstack(by_fold)[0]
-        best = int(leads.mean(axis=1).argmax())
-        lead, error = float(leads[best].mean()), standard_error(leads[best], np.hstack(groups))
-        return Gain(GRID[best], lead) if lead > ERRORS_TO_COUNT * error else Gain()
+        precisions = dict(zip(GRID, np.hstack(by_fold), strict=True))
+        best = best_or_default(precisions, np.hstack(groups))
+        return Gain(best, float((precisions[best] - precisions[Weights()]).mean()))
 
-    def _folds(self) -> Iterator[tuple[np.ndarray, Trial, list[np.ndarray]]]:
+    def _folds(self) -> Iterator[tuple[np.ndarray, RankingTask, list[np.ndarray]]]:
         """The pairs to fit, the trial, and a pair for each of its queries and of its candidates."""
         sources, targets = self.rows.T
         for kept, test in disjoint_splits(
@@ -178,10 +176,10 @@ class _KeyedPairs:
         ):
             if all(len(np.unique(side[part])) > 1 for side in self.rows.T for part in (kept, test)):
                 held = [np.flatnonzero(test)[first_rows(side[test])] for side in self.rows.T]
-                yield kept, Trial.of(sources[test], targets[test]), held
+                yield kept, RankingTask.of(sources[test], targets[test]), held
 
     def _vector_scores(
-        self, method: Method, settings: dict[str, Any], kept: np.ndarray, trial: Trial
+        self, method: Method, settings: dict[str, Any], kept: np.ndarray, trial: RankingTask
     ) -> np.ndarray:
         """Of a draft of the method, on the scale of a cosine. CSLS stands for any correction."""
         sources, targets = self.training.sources, self.training.targets
@@ -202,7 +200,7 @@ class _KeyedPairs:
         return queries @ labels.T - hubness / 2
 
 
-def _precisions(scores: np.ndarray, trial: Trial) -> np.ndarray:
+def _precisions(scores: np.ndarray, trial: RankingTask) -> np.ndarray:
     ranks = (scores[trial.answers.queries] >= scores[trial.answers][:, None]).sum(axis=1)
     return 100 * average_precisions(trial.answers.queries, ranks)
 

@@ -13,11 +13,11 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from hubless.errors import InputError, unknown, warn
-from hubless.evaluation.clustering import pairwise_scores, scores_at_every_cut
 from hubless.formats.records.papers import FIELDS
 from hubless.names.collection import Collection, Embed, rows_by_name
 from hubless.names.people import Person, parse_name, parse_names
 from hubless.names.registry import DEFAULT_METHOD, METHODS
+from hubless.names.scores import pairwise_scores, scores_at_every_cut
 from hubless.names.weighting import number_values
 from hubless.progress import report
 

@@ -16,7 +16,7 @@ from pydantic import (
 
 from hubless.errors import unknown
 from hubless.matching.method import NO_KEYS, UNPAIRED, WITH_KEYS, Method
-from hubless.migrating.routes import ROUTES
+from hubless.migration.routes import ROUTES
 from hubless.names.registry import METHODS as NAMES_METHODS
 from hubless.search.corrections.registry import CORRECTIONS
 

@@ -26,7 +26,7 @@ def fetch(url: str, destination: Path, sha256: str | None, **options: Any) -> No
 
 
 def _fetch_file(url: str, destination: Path, sha256: str | None, **options: Any) -> None:
-    from hubless.formats.download import download  # The Snakefile imports this module too.
+    from hubless.downloads.client import download  # The Snakefile imports this module too.
 
     seal = _seal(destination)
     if not destination.exists():

@@ -8,7 +8,7 @@ from typing import Any
 from hubless.formats.artefacts import read_notes
 from hubless.mappings.registry import MAPPINGS
 from hubless.matching.method import Method
-from hubless.migrating.routes import ROUTES
+from hubless.migration.routes import ROUTES
 from hubless.names.registry import METHODS as NAMES_METHODS
 
 BASELINE = "ridge-yx"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hubless.matching.method import AUTO, Method
-from hubless.migrating.routes import HALF_WAY, OLD, RERANK
+from hubless.migration.routes import HALF_WAY, OLD, RERANK
 from hubless.reporting.experiments import BASELINE, UNTOUCHED, Experiment
 from hubless.reporting.leads import Leads
 from hubless.reporting.measures import METRICS, Measures

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hubless.datasets.encoding import read_items
+from hubless.encoding.encode import read_items
 from hubless.formats.artefacts import read_notes
 from hubless.formats.photos import holds_photos, open_photo
 from hubless.formats.spaces import read_keys

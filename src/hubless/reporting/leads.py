@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from hubless.evaluation.bootstrap import paired_interval
+from hubless.evaluation.intervals import paired_interval
 from hubless.evaluation.measures import answers_of
-from hubless.evaluation.retrieval import average_precisions
 from hubless.formats.artefacts import Notes, read_table, write_table
 from hubless.formats.folds import FoldScores, read_scores
 from hubless.reporting.experiments import Experiment
+from hubless.search.ranks import average_precisions
 
 
 class Lead(NamedTuple):

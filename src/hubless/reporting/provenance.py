@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from hubless.downloads.receipts import read_receipt
 from hubless.formats.artefacts import read_notes
-from hubless.formats.receipts import read_receipt
 from hubless.matching.method import UNPAIRED
 from hubless.reporting.experiments import Experiment
 

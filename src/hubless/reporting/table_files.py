@@ -7,7 +7,7 @@ import polars as pl
 from hubless.formats.atomic import write_text
 from hubless.formats.spreadsheets import write_rows
 from hubless.matching.method import Method
-from hubless.migrating.routes import ROUTES
+from hubless.migration.routes import ROUTES
 from hubless.names.registry import METHODS as NAMES_METHODS
 from hubless.reporting.latex import as_latex
 from hubless.reporting.markdown import as_markdown

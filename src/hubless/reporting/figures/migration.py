@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from hubless.formats.artefacts import read_table
-from hubless.migrating.routes import ADAPT, FUSED, HALF_WAY, NEW, OLD, ROUTES
+from hubless.migration.routes import ADAPT, FUSED, HALF_WAY, NEW, OLD, ROUTES
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.figures import canvas
 from hubless.reporting.figures.canvas import Drawing, Look

@@ -1,0 +1,1 @@
+"""Zero-shot classification: `ZeroShotClassifier` and its calibration."""

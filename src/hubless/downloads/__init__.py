@@ -1,0 +1,1 @@
+"""Fetching public files over HTTP, and the record of what was fetched."""

@@ -1,0 +1,1 @@
+"""Texts and photos to vectors, through pretrained models."""

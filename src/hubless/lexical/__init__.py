@@ -1,0 +1,1 @@
+"""Evidence from the characters of keys."""

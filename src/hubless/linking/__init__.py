@@ -1,0 +1,1 @@
+"""One-to-one matching, in which each label is used at most once."""

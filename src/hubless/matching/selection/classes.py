@@ -1,0 +1,67 @@
+"""`auto` for classes: `prototypes`, unless one of a few rivals is clearly better.
+
+Validation has only as many independent cases as there are classes. In a race of dozens of methods
+over so few, the winner is mostly the luckiest.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hubless import progress
+from hubless.mappings.recipe import NotApplicable
+from hubless.mappings.registry import recipe_of
+from hubless.mappings.training import Training
+from hubless.matching.method import Method
+from hubless.matching.selection.auto import Standing
+from hubless.matching.selection.comparison import best_or_default
+from hubless.matching.selection.folds import InnerFold
+
+DEFAULT = "prototypes"
+RIVALS = ("ridge-yx", "ridge-yx-whitened")  # linear, and mindful of the vectors' lengths
+
+
+def choose_for_classes(
+    folds: Sequence[InnerFold], training: Training
+) -> tuple[Method, list[Standing]]:
+    """The winner, and how each entrant fared, best first."""
+    if not folds:
+        only = DEFAULT if _applies(DEFAULT, training) else RIVALS[0]
+        return Method(only), [Standing(only, "chosen: too few classes to compare methods")]
+    precisions, passed_over = {}, []
+    for name in (DEFAULT, *RIVALS, *(["identity"] if training.same_space else [])):
+        try:
+            precisions[name] = _precisions(name, folds)
+        except NotApplicable as reason:
+            passed_over.append(Standing(name, f"passed over: {reason}"))
+
+    groups = np.concatenate([fold.groups for fold in folds])
+    means = {name: float(values.mean()) for name, values in precisions.items()}
+    winner = best_or_default(precisions, groups)
+
+    def standing(name: str) -> Standing:
+        lead = means[name] - means[winner]
+        outcome = "chosen" if name == winner else "behind" if lead < 0 else "not clearly ahead"
+        return Standing(name, outcome, len(folds), means[name], lead)
+
+    ranked = sorted(precisions, key=lambda name: (name != winner, -means[name]))
+    return Method(winner), [*map(standing, ranked), *passed_over]
+
+
+def _applies(name: str, training: Training) -> bool:
+    try:
+        recipe_of(name).prepare(training)()
+    except NotApplicable:
+        return False
+    return True
+
+
+def _precisions(name: str, folds: Sequence[InnerFold]) -> np.ndarray:
+    """Each held-out example's average precision, at the mapping's best settings."""
+    recipe, by_fold = recipe_of(name), []
+    for done, fold in enumerate(folds):
+        progress.report(f"auto: trying {name}", done, len(folds))
+        solve = recipe.prepare(fold.training)
+        by_fold.append([fold.precisions(solve(**point)) for point in recipe.points()])
+    by_point = np.hstack(by_fold)
+    return by_point[by_point.mean(axis=1).argmax()]

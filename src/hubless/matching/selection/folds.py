@@ -1,0 +1,145 @@
+"""Folds inside the training pairs, grouped like the outer ones: by word, or by class."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hubless.arrays import evenly_spaced, unit_length
+from hubless.datasets.splits import Split, disjoint_splits
+from hubless.mappings.recipe import NotApplicable
+from hubless.mappings.training import Training, first_rows, row_ids
+from hubless.mappings.transforms import Mapping
+from hubless.search.answers import Answers
+from hubless.search.blocks import MappedRows, gather
+from hubless.search.corrections.registry import entry_of, make_correction
+from hubless.search.engine import search
+from hubless.search.ranks import RankingTask, average_precisions
+
+FOLDS = 4
+MOST_HELD_GROUPS = 1000
+MOST_HELD_EXAMPLES = 3000
+MOST_CLASSES = 500
+MOST_DISTRACTORS = 10_000
+MOST_LABELS_TO_TUNE = 2000
+REFERENCE_SIZE = 10_000
+DRAFT_REFERENCE_SIZE = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class InnerFold:
+    """Pairs to fit on, and unseen queries and labels. `groups` names each query's word or class.
+
+    `noise` says how much the queries were blurred, where they would else have been too easy.
+    """
+
+    training: Training
+    queries: np.ndarray
+    labels: np.ndarray
+    answers: Answers
+    groups: np.ndarray
+    noise: float = 0.0
+
+    def precisions(self, mapping: Mapping) -> np.ndarray:
+        """Each query's average precision by plain distance, in percent."""
+        most = max(MOST_LABELS_TO_TUNE, self.answers.labels.max() + 1)
+        queries, labels = mapping.queries(self.queries), mapping.labels(self.labels[:most])
+        ranks = search(queries, labels, 0, answers=self.answers).ranks
+        return 100 * average_precisions(self.answers.queries, ranks)
+
+
+class MappedFold:
+    """A fold in one mapping's shared space, for all corrections to share."""
+
+    def __init__(self, fold: InnerFold, mapping: Mapping) -> None:
+        self.fold, self.mapping = fold, mapping
+        self.queries = gather(MappedRows(fold.queries, mapping.queries))
+        self.labels = gather(MappedRows(fold.labels, mapping.labels))
+
+    @cached_property
+    def reference(self) -> np.ndarray:
+        sources = self.fold.training.sources
+        size = DRAFT_REFERENCE_SIZE if self.fold.training.is_draft else REFERENCE_SIZE
+        sample = sources[evenly_spaced(len(sources), size)]
+        return gather(MappedRows(sample, self.mapping.queries))
+
+    def precisions(self, name: str | None) -> np.ndarray:
+        """Each query's average precision among all the labels, under this correction."""
+        correction, answers = make_correction(name, {}), self.fold.answers
+        has_reference = name and not entry_of(name).needs_all_queries
+        queries, labels, reference = (
+            (unit_length(rows) if correction.on_unit_vectors else rows).astype("f4", copy=False)
+            for rows in (
+                self.queries,
+                self.labels,
+                self.reference if has_reference else self.queries,
+            )
+        )
+        terms = correction.label_terms(reference, labels)
+        ranks = correction.rank(queries, labels, terms, 0, answers).ranks
+        return 100 * average_precisions(answers.queries, ranks)
+
+
+def require_variation(training: Training) -> None:
+    for side, ids in (("source", training.query_ids), ("target", training.label_ids)):
+        if len(np.unique(ids)) < 2:
+            raise NotApplicable(
+                f"it needs pairs with at least two different {side} vectors, not just one sample"
+            )
+
+
+def is_classification(training: Training) -> bool:
+    """Passages with several questions each look like classes, but among so many it is a search."""
+    is_search = training.same_space and len(training.targets) > MOST_CLASSES
+    return training.has_classes and not is_search
+
+
+def inner_folds(training: Training) -> Iterator[InnerFold]:
+    """As many folds as the pairs allow, which may be none."""
+    groups = training.label_ids if training.has_classes else training.query_ids
+    count = min(FOLDS, len(np.unique(groups)) // 2)
+    for split in disjoint_splits(
+        groups, training.label_ids, count, training.seed, MOST_HELD_GROUPS
+    ):
+        parts = (ids[mask] for ids in (training.query_ids, training.label_ids) for mask in split)
+        if all(len(np.unique(part)) >= 2 for part in parts):
+            fold = _fold(training, split, groups)
+            yield _as_a_search(fold, training) if training.same_space else fold
+
+
+def _fold(training: Training, split: Split, groups: np.ndarray) -> InnerFold:
+    held = np.flatnonzero(split.test)
+    if training.has_classes:
+        held = held[evenly_spaced(len(held), MOST_HELD_EXAMPLES)]
+    query_ids, label_ids = training.query_ids[held], training.label_ids[held]
+    queries, labels = held[first_rows(query_ids)], held[first_rows(label_ids)]
+    return InnerFold(
+        replace(training.only(split.train), is_draft=True),
+        training.x[queries],
+        training.y[labels],
+        RankingTask.of(query_ids, label_ids).answers,
+        groups[queries],
+    )
+
+
+def _as_a_search(fold: InnerFold, whole: Training) -> InnerFold:
+    """The fold as one space is used: new queries, not in the sample, against all the labels.
+
+    Among the held-out labels alone, the hubs that a correction is for would mostly be absent.
+    """
+    training = fold.training
+    if training.source_vocabulary is not None:
+        sample = _other_than(fold.queries, training.source_vocabulary)
+        vocabulary = sample if len(sample) > 1 else None
+        training = replace(training, source_vocabulary=vocabulary, source_keys=None, likeness=None)
+    if is_classification(whole):
+        return replace(fold, training=training)
+    labels = np.vstack([fold.labels, _other_than(fold.labels, whole.targets)])
+    return replace(fold, training=training, labels=labels)
+
+
+def _other_than(held: np.ndarray, vocabulary: np.ndarray) -> np.ndarray:
+    sample = vocabulary[evenly_spaced(len(vocabulary), MOST_DISTRACTORS)].astype(held.dtype)
+    ids = row_ids(held, sample)
+    return sample[~np.isin(ids[len(held) :], ids[: len(held)])]

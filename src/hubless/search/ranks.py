@@ -1,0 +1,83 @@
+"""Accuracy of a ranking, from the ranks of its right answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hubless.search.answers import Answers
+
+
+class RankingTask(NamedTuple):
+    """Which rows are asked, which are candidates, and the right answers as positions in those."""
+
+    queries: np.ndarray
+    candidates: np.ndarray
+    answers: Answers
+
+    @classmethod
+    def of(
+        cls, sources: np.ndarray, targets: np.ndarray, candidates: np.ndarray | None = None
+    ) -> "RankingTask":
+        """From test pairs. The sorted `candidates` default to the pairs' own targets."""
+        sources, targets = np.unique(np.stack([sources, targets]), axis=1)
+        queries, asked = np.unique(sources, return_inverse=True)
+        candidates = np.unique(targets) if candidates is None else candidates
+        right = np.asarray(np.searchsorted(candidates, targets))
+        return cls(queries, candidates, Answers(asked, right))
+
+
+def ranks_with_ties_broken(queries: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's ranks in rising order, and each one's place among them, from 1.
+
+    A tie counts against a right answer, but right answers that tie with one another take turns.
+    """
+    ranks = ranks[np.lexsort((ranks, queries))]
+    position = np.arange(len(ranks))
+    step = queries * (ranks.max(initial=0) + 1) + ranks
+    later_ties = np.searchsorted(step, step, side="right") - 1 - position
+    return ranks - later_ties, position - np.searchsorted(queries, queries) + 1
+
+
+def average_precisions(queries: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """For each query, the mean over its right answers of the precision at that answer."""
+    ranks, places = ranks_with_ties_broken(queries, ranks)
+    return np.bincount(queries, places / np.maximum(ranks, places)) / np.bincount(queries)
+
+
+def first_ranks(queries: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    ranks, places = ranks_with_ties_broken(queries, ranks)
+    return ranks[places == 1]
+
+
+def class_accuracies(answers: Answers, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The labels that are right for some query, and the share of those that come out right."""
+    hits = first_ranks(answers.queries, ranks) == 1
+    labels, position = np.unique(answers.labels, return_inverse=True)
+    return labels, np.bincount(position, hits[answers.queries]) / np.bincount(position)
+
+
+def accuracy(answers: Answers, ranks: np.ndarray) -> dict[str, float]:
+    """MAP, Acc_1, Acc_10 and per-class Acc_1, in percent."""
+    first = first_ranks(answers.queries, ranks)
+    return {
+        "map": 100 * float(average_precisions(answers.queries, ranks).mean()),
+        "acc1": 100 * float((first <= 1).mean()),
+        "acc10": 100 * float((first <= 10).mean()),
+        "macro_acc1": 100 * float(class_accuracies(answers, ranks)[1].mean()),
+    }
+
+
+def search_accuracy(answers: Answers, ranks: np.ndarray, k: int = 10) -> dict[str, float]:
+    """MRR, nDCG and recall within the top k, in percent. Every right answer has a gain of 1."""
+    ranks, places = ranks_with_ties_broken(answers.queries, ranks)
+    found = ranks <= k
+
+    def by_query(values: np.ndarray) -> np.ndarray:
+        return np.bincount(answers.queries, values)
+
+    best_gain = by_query((places <= k) / np.log2(1 + places))
+    return {
+        f"mrr{k}": 100 * float((found / ranks)[places == 1].mean()),
+        f"ndcg{k}": 100 * float((by_query(found / np.log2(1 + ranks)) / best_gain).mean()),
+        f"recall{k}": 100 * float((by_query(found) / np.bincount(answers.queries)).mean()),
+    }
