@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from hubless.encoding.encoders import encode_texts, load_encoder
-from hubless.formats.encoded import TEXTS
+from hubless.encoding.encode import encode
 from hubless.formats.records import read_records
 from hubless.names.collection import Embed
 from hubless.names.protocol import draw_records
@@ -117,11 +116,11 @@ def scored_names(fields: pl.DataFrame) -> pl.DataFrame:
 
 def remembering(model: str) -> Embed:
     """The model's vectors. The collections share their titles, so each is encoded once."""
-    encoder, known = load_encoder(model, TEXTS), {}
+    known = {}
 
     def embed(titles: list[str]) -> np.ndarray:
         if new := [title for title in titles if title not in known]:
-            known.update(zip(new, encode_texts(encoder, new), strict=True))
+            known.update(zip(new, encode(new, model).matrix, strict=True))
         return np.array([known[title] for title in titles])
 
     return embed

@@ -23,7 +23,7 @@ from transformers import AutoImageProcessor, AutoModel
 from transformers.utils import logging
 
 from benchmarks.harness import ratio_quartiles
-from hubless.encoding.encode import encode_file
+from hubless.encoding.encode import encode
 from hubless.formats.spaces import read_space
 
 TEXT_MODEL, PHOTO_MODEL = "sentence-transformers/all-MiniLM-L6-v2", "facebook/dinov2-small"
@@ -65,7 +65,7 @@ def main(data: Path, folder: Path) -> None:
     }
     print("| input | time over the plain call's: median (quartiles) | largest difference |")
     for name, (path, model, plain) in cases.items():
-        ours = partial(encode_file, path, folder / "out.parquet", model)
+        ours = partial(encode, path, model, output=folder / "out.parquet")
         ours()
         difference = np.abs(read_space(folder / "out.parquet").matrix - plain(path)).max()
         low, median, high = ratio_quartiles(REPEATS, ours, partial(plain, path))

@@ -15,9 +15,9 @@ from benchmarks.harness import in_fresh_process, measure
 from benchmarks.sentence_vectors import SentenceVectors
 from hubless import HublessWarning, Migration
 from hubless.arrays import unit_length
-from hubless.migration.bridge import Reembedded, by_cosine
-from hubless.migration.ordering import how_often_found, strangeness
+from hubless.migration.ordering import distance_to_pairs, how_often_found
 from hubless.migration.routes import HALF_WAY
+from hubless.migration.searcher import Reembedded, by_cosine
 from hubless.migration.simulation import JudgedQueries, accuracy_of, found_by, overlaps, simulate
 
 MOVES = (
@@ -81,7 +81,7 @@ def accuracy(move: Move) -> None:
     print(f"{migration.method_}; centred Procrustes has an MRR@10 of {usual_adapter(move):.1f}")
     print("route | done | MRR@10 | overlap | expected | interval | switch")
     shares = (0.1, 0.25, 0.5, 0.75, 0.9, 1.0)
-    for row in simulate(migration.bridge_, move.test, move.old, move.new, move.order, shares):
+    for row in simulate(migration.searcher_, move.test, move.old, move.new, move.order, shares):
         print(
             "{route} | {share:.0%} | {mrr10:.1f} | {overlap10:.1f}".format(**row),
             "{overlap10:.1f} | {low:.0f} to {high:.0f} | {switch}".format(
@@ -94,11 +94,11 @@ def accuracy(move: Move) -> None:
 
 def order(move: Move) -> None:
     migration, first = move.fitted(), move.order[: move.pairs]
-    bridge, truth = migration.bridge_, by_cosine(move.test.new, move.new, 10)
+    searcher, truth = migration.searcher_, by_cosine(move.test.new, move.new, 10)
     orders = {
         "random": move.order,
-        "most often found": np.argsort(-how_often_found(bridge, move.old, move.sample.new)),
-        "mapped worst": np.argsort(-strangeness(bridge, move.old)),
+        "most often found": np.argsort(-how_often_found(searcher, move.old, move.sample.new)),
+        "mapped worst": np.argsort(-distance_to_pairs(searcher, move.old)),
         "suggested": migration.order(move.old, move.sample.new),
     }
     print("order | overlap and MRR@10 with 25% more done | 50% more")
@@ -107,7 +107,7 @@ def order(move: Move) -> None:
         for share in (0.25, 0.5):
             done = rows[: move.pairs + round(share * len(rows))]
             found = found_by(
-                HALF_WAY, bridge, move.test, move.old, Reembedded(done, move.new[done])
+                HALF_WAY, searcher, move.test, move.old, Reembedded(done, move.new[done])
             )
             mrr = accuracy_of(found, move.test.answers)["mrr10"]
             figures.append(f"{overlaps(found, truth).mean():.1f}, {mrr:.1f}")

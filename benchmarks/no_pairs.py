@@ -45,9 +45,9 @@ class Words:
 
 
 def report(name: str, run, top: float) -> None:
-    notes = run.result.model_.notes
-    agreement = "" if notes.get("agreement") is None else f"{notes['agreement']:.2f}"
-    outcome = notes.get("seeder", "the pairs alone") if run.result.aligned_ else "FAILED"
+    record = run.result.record_
+    agreement = "" if record.agreement is None else f"{record.agreement:.2f}"
+    outcome = (record.seeder or "the pairs alone") if run.result.aligned_ else "FAILED"
     figures = f"{100 * top:.1f}", f"{run.cpu_seconds:.0f}"
     print(name, outcome, agreement, *figures, sep=" | ", flush=True)
 

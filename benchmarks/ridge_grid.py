@@ -26,8 +26,8 @@ from hubless.matching.selection.tuning import tune
 
 def with_hubless(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     training = Training.of(x, y)
-    notes = tune("ridge-yx", training, inner_folds(training))[1]
-    return np.array([point["map"] for point in notes["validation"]])
+    curve = tune("ridge-yx", training, inner_folds(training))[1]
+    return np.array([point["map"] for point in curve])
 
 
 def with_scikit_learn(x: np.ndarray, y: np.ndarray, folds: list[InnerFold]) -> np.ndarray:

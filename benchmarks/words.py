@@ -20,7 +20,7 @@ import numpy as np
 import hubless
 from hubless.datasets.splits import make_folds
 from hubless.formats.folds import PairRows
-from hubless.formats.pairs import read_pairs
+from hubless.formats.pairs import pair_rows
 
 LANGUAGES = ("cs", "de", "fr", "ru", "ja", "hi")
 
@@ -32,7 +32,7 @@ def measure(asked: argparse.Namespace, language: str, spelling: bool) -> dict[st
         for name in (language, "en")
     )
     dictionary = asked.data / f"bilingual/dictionaries/{language}-en.tsv"
-    pairs = PairRows(*read_pairs(dictionary, source_keys, target_keys)[:2])
+    pairs = PairRows(*pair_rows(dictionary, source_keys, target_keys)[:2])
     split = {"disjoint": False, "test_share": 0.2, "by_class": False, "seed": 0}
     train, test = make_folds(pairs, None, folds=asked.fold + 1, **split)[-1]
     hubless.Matcher("contrastive+csls").fit(x[:50, :5], y[:50, :5]).score(x[:9, :5], y[:9, :5])

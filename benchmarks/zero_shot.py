@@ -14,25 +14,24 @@ from collections.abc import Iterator
 import numpy as np
 
 from hubless.arrays import evenly_spaced, unit_length
-from hubless.classification.calibration import Calibration, HeldOutScores, best_shift
+from hubless.classification.calibration import HeldOutScores, best_shift
 from hubless.classification.fitting import (
     Labelled,
-    calibration_of,
-    class_scores,
-    classify,
     fit_classes,
-    rehearse,
+    held_out_scores,
 )
 from hubless.classification.measures import macro_accuracy
+from hubless.classification.ranking import class_scores, classify
 from hubless.datasets.splits import random_splits
 from hubless.evaluation.measures import measure
 from hubless.evaluation.protocol import score_pairs
-from hubless.formats.examples import class_rows, read_classes, read_examples
+from hubless.formats.examples import class_rows, one_row_per_class, read_examples
 from hubless.formats.folds import PairRows
 from hubless.formats.pairs import read_names
 from hubless.mappings.prototypes import SHARPNESS, SHRINKAGE
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import Method
+from hubless.matching.record import Calibration
 
 METHODS = ("ridge-xy", "ridge-yx", "eszsl", "auto")
 PENALTIES = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
@@ -54,7 +53,7 @@ def draws(examples: Labelled, numbers: range) -> Iterator[tuple[Labelled, Labell
 
 def figures(method: str, train: Labelled, test: Labelled, names: list[str]) -> list[float]:
     model = fit_classes(Method.parse(method), train, names)
-    seen, calibration = train.seen, calibration_of(model)
+    seen, calibration = train.seen, model.record.calibration
     unseen, new = np.flatnonzero(~seen), test.only(~seen[test.right])
     among = classify(model, calibration, new.x, new.labels[unseen], seen[unseen])
     alone = among.measured(np.searchsorted(unseen, new.right), seen[unseen])
@@ -70,7 +69,12 @@ def figures(method: str, train: Labelled, test: Labelled, names: list[str]) -> l
     )
     whole = measured(calibration)
     return [
-        *(alone["macro_acc1"], alone["ece"], h_at(0), h_at(best_shift([*rehearse(model, train)]))),
+        *(
+            alone["macro_acc1"],
+            alone["ece"],
+            h_at(0),
+            h_at(best_shift([*held_out_scores(model, train)])),
+        ),
         *(whole[name] for name in ("seen", "unseen", "h", "ece")),
         h_at(best_shift([tested], smoothed_share=0)),
     ]
@@ -138,8 +142,9 @@ def main() -> None:
     options = parser.parse_args()
     warnings.simplefilter("ignore")
 
-    _, x, classes = read_examples(options.examples)
-    names, labels = read_classes(options.classes, classes)
+    examples = read_examples(options.examples)
+    x, classes = examples.matrix, examples.classes
+    names, labels = one_row_per_class(read_examples(options.classes), classes)
     examples = Labelled(x, class_rows(classes, names), labels)
     if options.test_classes:
         is_test = np.isin(examples.right, class_rows(read_names(options.test_classes), names))

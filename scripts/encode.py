@@ -3,14 +3,16 @@
 from hubless.pipeline.job import running
 
 with running(snakemake) as job:
-    from hubless.encoding.encode import encode_file
-    from hubless.formats.texts import TextColumns
+    from hubless.encoding.encode import encode
 
     columns = job.params["columns"]
-    encode_file(
+    encode(
         job.file("file"),
-        job.output.shard,
         job.file("model") or job.params["model"],
-        columns=TextColumns(**columns | {"text": tuple(columns["text"])}),
-        **{key: job.params[key] for key in ("prompt", "encoding", "limit", "shard", "shards")},
+        column=columns["text"],
+        key_column=columns["key"],
+        class_column=columns["class_name"],
+        output=job.output.shard,
+        shard=(job.params["shard"], job.params["shards"]),
+        **{key: job.params[key] for key in ("prompt", "encoding", "limit")},
     )

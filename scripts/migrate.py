@@ -1,4 +1,4 @@
-"""Rehearse a migration whose end is known: fit on the first documents, and measure the rest."""
+"""Simulate a migration whose end is known: fit on the first documents, and measure the rest."""
 
 from hubless.pipeline.job import running
 
@@ -9,17 +9,17 @@ with running(snakemake) as job:
     from hubless.datasets.pairing import in_order_of
     from hubless.datasets.splits import held_out_queries
     from hubless.formats.artefacts import write_table
-    from hubless.formats.pairs import read_pairs
+    from hubless.formats.pairs import pair_rows
     from hubless.formats.spaces import read_space
     from hubless.migration.migration import Migration
     from hubless.migration.routes import FUSED, HALF_WAY
     from hubless.migration.simulation import JudgedQueries, simulate
 
     old, queries = read_space(job.input.old), read_space(job.input.queries)
-    new = in_order_of(old, read_space(job.input.new), job.input.new)
-    before = in_order_of(queries, read_space(job.input.old_queries), job.input.old_queries)
+    new = in_order_of(old, read_space(job.input.new))
+    before = in_order_of(queries, read_space(job.input.old_queries))
     files = filter(None, (job.file("pairs"), job.file("train_pairs")))
-    test, *train = (np.column_stack(read_pairs(f, queries.keys, old.keys)[:2]) for f in files)
+    test, *train = (np.column_stack(pair_rows(f, queries.keys, old.keys)[:2]) for f in files)
     seed = job.params["seed"]
     sample, test = held_out_queries(test, train[0] if train else None, seed)
 
@@ -29,7 +29,7 @@ with running(snakemake) as job:
         new[first], old.matrix[first], old.matrix, queries.matrix[sample], before[sample]
     )
     asked = JudgedQueries.of(queries.matrix, before, test)
-    measured = pl.DataFrame(simulate(migration.bridge_, asked, old.matrix, new, order))
+    measured = pl.DataFrame(simulate(migration.searcher_, asked, old.matrix, new, order))
     expected = pl.DataFrame(migration.report_["routes"]).select(
         "route", "share", "low", "high", expected="overlap10"
     )

@@ -7,12 +7,12 @@ with running(snakemake) as job:
 
     from hubless.datasets.pairing import equal_keys
     from hubless.formats.folds import PairRows, write_pairs
-    from hubless.formats.pairs import Pairs, read_pairs
+    from hubless.formats.pairs import Pairs, pair_rows
     from hubless.formats.spaces import read_keys
 
     keys = read_keys(job.input.source), read_keys(job.input.target)
     files = job.file("pairs"), job.file("test_pairs")
-    parts = [read_pairs(path, *keys, **job.params["reading"]) for path in files if path]
+    parts = [pair_rows(path, *keys, **job.params["reading"]) for path in files if path]
     if not files[0]:
         source, target = equal_keys(*keys)
         parts.insert(0, Pairs(source, target, len(source), len(source)))

@@ -15,7 +15,9 @@ with running(snakemake) as job:
     models, folds = load_models(job.input.model), read_folds(job.input.splits)
     scores = []
     for fitted, (train, test) in zip(models, folds, strict=True):
-        source, target = (fitted.keyed(one.matrix, one.keys, at) for at, one in enumerate(spaces))
+        source, target = (
+            fitted.with_keys(one.matrix, one.keys, at) for at, one in enumerate(spaces)
+        )
         known, asked = (
             (source[np.unique(train.source)], None) if job.params["inductive"] else (source, test)
         )

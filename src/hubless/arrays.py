@@ -1,6 +1,7 @@
 """Checks on the arrays and numbers that callers hand to the library."""
 
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -81,3 +82,22 @@ def unit_length(vectors: np.ndarray) -> np.ndarray:
 def evenly_spaced(count: int, most: int) -> np.ndarray:
     """At most `most` of the positions below `count`, spread over all of them."""
     return np.arange(count) if count <= most else np.arange(most) * count // most
+
+
+def as_seed(state: int | np.random.RandomState | None) -> int:
+    """A number as it is, and otherwise one drawn from the state."""
+    from sklearn.utils import check_random_state
+
+    return int(state if isinstance(state, Integral) else check_random_state(state).randint(2**31))
+
+
+def validated(estimator: object, X: Any, **options: Any) -> Any:
+    """scikit-learn's `validate_data`, which here raises `InputError`."""
+    from sklearn.utils.validation import validate_data
+
+    if hasattr(X, "toarray") and not options.get("accept_sparse"):
+        as_matrix(X, "X")  # says how to make it dense
+    try:
+        return validate_data(estimator, X, **options)
+    except ValueError as error:
+        raise InputError(str(error)) from error

@@ -23,3 +23,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(name, choices, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return f"unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}."
+
+
+def require_version(subject: str, version: int, newest: int) -> None:
+    """Refuse stored data of a later format. `subject` begins the sentence."""
+    if version > newest:
+        raise InputError(
+            f"{subject} of format version {version}, newer than version {newest}, the last that "
+            "this hubless reads. Upgrade hubless."
+        )

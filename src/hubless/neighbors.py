@@ -6,15 +6,15 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from hubless.arrays import as_count, unit_length
+from hubless.arrays import as_count, unit_length, validated
 from hubless.errors import InputError, unknown, warn
 from hubless.search.engine import Cost, search
 from hubless.search.kernels import LINEAR
 
 CHOICES = {"mode": ("distance", "connectivity"), "metric": ("euclidean", "cosine")}
-SMALLEST_RADIUS = 1e-3  # of the mean radius: a heap of copies has none
+SMALLEST_RADIUS = 1e-3  # of the mean radius: many copies of one row have a radius of 0
 
 
 class NeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -40,6 +40,12 @@ class NeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     radii_ : array of shape (n_samples_fit_,)
         Small for the rows that would be hubs.
     n_samples_fit_, n_features_in_ : int
+
+    Examples
+    --------
+    >>> graph = hubless.NeighborsTransformer(n_neighbors=5).fit_transform(Y[:100])
+    >>> graph.shape, graph.nnz
+    ((100, 100), 600)
     """
 
     def __init__(
@@ -56,6 +62,7 @@ class NeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         self.radius_neighbors = radius_neighbors
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Store the rows of `X`, and measure their radii. `y` is ignored."""
         as_count(self.n_neighbors, "n_neighbors")
         nearest = as_count(self.radius_neighbors, "radius_neighbors") + 1
         for name, choices in CHOICES.items():
@@ -95,10 +102,7 @@ class NeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         return np.maximum(radii, SMALLEST_RADIUS * self._mean_radius)
 
     def _checked(self, X: ArrayLike, *, reset: bool) -> np.ndarray:
-        try:
-            rows = validate_data(self, X, reset=reset, dtype=[np.float64, np.float32])
-        except ValueError as error:
-            raise InputError(str(error)) from error
+        rows = validated(self, X, reset=reset, dtype=[np.float64, np.float32])
         return unit_length(rows) if self.metric == "cosine" else rows
 
 

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from hubless.cli.app import app
 from hubless.formats.encoded import Origin, encoded_rows, write_encoded
-from hubless.formats.examples import read_classes, read_examples
+from hubless.formats.examples import one_row_per_class, read_examples
 from hubless.formats.spaces import Space, write_space
 
 NAMES = ["=1+1", "007", "null", *(f"class {row}" for row in range(17))]
@@ -112,19 +112,19 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_of_examples_gives_the_same(name):
     FORMS[name](name)
-    keys, matrix, classes = read_examples(name)
-    assert (len(set(keys)), list(classes)) == (len(TEST.x), names_of(TEST))
+    keys, matrix = examples = read_examples(name)
+    assert (len(set(keys)), list(examples.classes)) == (len(TEST.x), names_of(TEST))
     np.testing.assert_allclose(matrix, TEST.x, rtol=1e-6)
 
 
 def test_classes_are_named_by_their_class_column_and_several_rows_are_averaged():
     labels = TRAIN.labels
     write("described.parquet", np.vstack([labels + 1, labels - 1]), NAMES * 2)
-    names, matrix = read_classes("described.parquet", NAMES[4:])
+    names, matrix = one_row_per_class(read_examples("described.parquet"), NAMES[4:])
     assert names == NAMES
     np.testing.assert_allclose(matrix, labels, atol=1e-6)
     write("kinds.parquet", labels, ["fruit"] * 20)
-    assert read_classes("kinds.parquet", ["e1", "e2"]).keys[:2] == ["e0", "e1"]
+    assert one_row_per_class(read_examples("kinds.parquet"), ["e1", "e2"]).keys[:2] == ["e0", "e1"]
 
 
 def test_examples_of_no_known_class_are_counted_and_left_out():

@@ -10,15 +10,18 @@ from toy_classes import halves, toy_classes
 
 from hubless.arrays import unit_length
 from hubless.classification import fitting as classes
-from hubless.classification.calibration import Calibration, HeldOutScores, best_shift, calibrate
-from hubless.classification.fitting import Labelled, calibration_of, classify, fit_classes
+from hubless.classification.calibration import HeldOutScores, best_shift, calibrate
+from hubless.classification.fitting import Labelled, fit_classes
 from hubless.classification.measures import calibration_error, macro_accuracy, seen_and_unseen
+from hubless.classification.ranking import classify
 from hubless.errors import HublessWarning, InputError
 from hubless.formats.folds import PairRows
+from hubless.index.index import Index
 from hubless.mappings.prototypes import prototypes
 from hubless.mappings.registry import MAPPINGS
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import Method
+from hubless.matching.record import Calibration
 from hubless.search.corrections.registry import CORRECTIONS
 
 NAMES = [f"c{row}" for row in range(60)]
@@ -68,7 +71,7 @@ def test_the_shift_gives_unseen_classes_their_share(method):
         classify(model, calibration, test.x, test.labels, train.seen).measured(
             test.right, train.seen
         )
-        for calibration in (None, calibration_of(model))
+        for calibration in (None, model.record.calibration)
     )
     assert shifted["unseen"] > plain["unseen"] + 5
     assert shifted["h"] > plain["h"] + 3
@@ -79,9 +82,9 @@ def test_the_shift_gives_unseen_classes_their_share(method):
 def test_an_answer_does_not_depend_on_the_other_examples(method, monkeypatch):
     train, test = halves(toy_classes())
     model = fit(train, method)
-    rest = model, calibration_of(model)
+    rest = model, model.record.calibration
     together = classify(*rest, test.x[:40], test.labels, train.seen, k=30)
-    monkeypatch.setattr(classes, "SCORES_AT_ONCE", 1)
+    monkeypatch.setattr("hubless.classification.ranking.SCORES_AT_ONCE", 1)
     alone = classify(*rest, test.x[:40], test.labels, train.seen, k=30)
     np.testing.assert_array_equal(alone.classes, together.classes)
     np.testing.assert_allclose(alone.probabilities, together.probabilities, rtol=1e-4)
@@ -91,8 +94,8 @@ def test_an_answer_does_not_depend_on_the_other_examples(method, monkeypatch):
 def test_among_unseen_classes_the_order_is_the_models_own():
     train, test = halves(toy_classes())
     model = fit(train, "ridge-yx")
-    found = classify(model, calibration_of(model), test.x, test.labels[:6], train.seen[:6], k=6)
-    np.testing.assert_array_equal(found.classes, model.rank(test.x, test.labels[:6], 6).labels)
+    found = classify(model, model.record.calibration, test.x, test.labels[:6], train.seen[:6], k=6)
+    np.testing.assert_array_equal(found.classes, Index(model, test.labels[:6]).search(test.x, 6)[0])
 
 
 def test_calibration_recovers_the_slopes_that_drew_the_classes():
@@ -136,7 +139,7 @@ def test_few_classes_or_examples_still_give_probabilities(count, each):
     examples = toy_classes(count, each, noise=0.1)
     model = fit(examples)
     found = classify(
-        model, calibration_of(model), examples.x, examples.labels, examples.seen, count
+        model, model.record.calibration, examples.x, examples.labels, examples.seen, count
     )
     np.testing.assert_allclose(found.probabilities.sum(axis=1), 1)
     np.testing.assert_array_equal(found.classes[:, 0], examples.right)
@@ -149,7 +152,7 @@ def test_too_little_to_learn_from_is_said():
     with pytest.warns(HublessWarning, match="too few to choose a shift"):
         fit(examples.only(examples.right < 2))
     with pytest.warns(HublessWarning, match="no probabilities"):
-        assert calibration_of(fit(examples.only([0, 10]))) is None
+        assert fit(examples.only([0, 10])).record.calibration is None
 
 
 def test_a_fold_is_scored_on_examples_that_no_fit_saw(monkeypatch):
@@ -157,13 +160,13 @@ def test_a_fold_is_scored_on_examples_that_no_fit_saw(monkeypatch):
     rows, is_new = np.arange(len(examples.x)), examples.right < 6
     train, test = (PairRows(rows[part], examples.right[part]) for part in (~is_new, is_new))
     model = fit_model(Method("ridge-yx"), examples.only(~is_new).training(0, False))
-    fitted_to, refit = set(), classes._refit
+    fitted_to, refit = set(), classes.refitted
 
     def spy(model, part):
         fitted_to.update(map(bytes, part.x))
         return refit(model, part)
 
-    monkeypatch.setattr(classes, "_refit", spy)
+    monkeypatch.setattr(classes, "refitted", spy)
     scores = classes.score_generalised(model, examples.x, examples.labels, train, test)
     assert np.bincount(scores.right.target).tolist() == [20] * 6 + [4] * 24
     assert len(fitted_to) == 16 * 24
@@ -182,7 +185,7 @@ def test_every_method_can_be_scored_against_all_classes(name):
     train, test = (PairRows(rows[part], examples.right[part]) for part in (~is_new, is_new))
     known = examples.only(~is_new)
     model = fit_model(Method.parse(name), known.training(0, False))
-    assert classes._refit(model, known).mapping.settings == model.mapping.settings
+    assert classes.refitted(model, known).mapping.settings == model.mapping.settings
     scores = classes.score_generalised(model, examples.x, examples.labels, train, test)
     assert scores.top.shape == (12 + 16, 10)
     assert (np.sort(scores.top) == np.arange(10)).all()

@@ -141,7 +141,7 @@ def test_texts_are_encoded_as_the_source_was(monkeypatch):
         def __call__(self, texts):
             return [Encoded(X[int(text.split()[-1])]) for text in texts]
 
-    monkeypatch.setattr("hubless.encoding.queries.load_encoder", lambda *_: Encoder())
+    monkeypatch.setattr("hubless.encoding.encoders.load_encoder", lambda *_: Encoder())
     write_encoded(
         "q.parquet", [encoded_rows(SOURCES, X, None)], 40, False, Encoder.origin._asdict()
     )
@@ -179,7 +179,7 @@ def test_swapped_files_are_warned_of_and_the_right_ones_are_not(command):
 
 def test_export_leaves_only_its_files():
     Path("out").mkdir()
-    for name in (".lock", ".0123abcd-0123456789abcdef.partial", "mine.partial"):
+    for name in (".lock", "mine.partial"):
         Path("out", name).touch()
     run("export", "model", "source.vec", "target.vec", "-o", "out")
     names = ["mine.partial", "source.parquet", "source.vec", "target.parquet", "target.vec"]

@@ -16,10 +16,11 @@ import pytest
 from pretrained import require_models
 from typer.testing import CliRunner
 
+import hubless
 from hubless.cli.app import app
-from hubless.encoding import encode as encoding
 from hubless.encoding import encoders
 from hubless.encoding import queries as raw_queries
+from hubless.encoding.journal import journal_of
 from hubless.errors import HublessWarning, InputError
 from hubless.formats.artefacts import read_notes
 from hubless.formats.encoded import PHOTOS, TEXTS, join_shards, read_origin
@@ -28,7 +29,8 @@ from hubless.formats.spaces import read_space
 pytestmark = pytest.mark.xdist_group("torch")
 TEXT_MODEL, PHOTO_MODEL = "sentence-transformers/all-MiniLM-L6-v2", "microsoft/resnet-50"
 EXAMPLES = Path(__file__).parents[2] / "examples"
-loaded = cache(encoders.load_encoder)
+load_encoder = encoders.load_encoder
+loaded = cache(load_encoder)
 
 
 def run(*arguments, status=0):
@@ -49,8 +51,7 @@ def models():
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(encoding, "load_encoder", loaded)
-    monkeypatch.setattr(raw_queries, "load_encoder", loaded)
+    monkeypatch.setattr(encoders, "load_encoder", loaded)
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +69,7 @@ def test_texts_get_the_librarys_vectors_and_their_origin_is_noted(library):
     assert keys == rows["_id"].to_list()
     plain = library.encode(("passage: " + rows["title"] + " " + rows["text"]).to_list())
     np.testing.assert_allclose(matrix, plain, atol=1e-4)
-    model, revision, prompt, kind = read_origin("out.parquet")
+    model, revision, prompt, kind, _ = read_origin("out.parquet")
     assert (model, len(revision), prompt, kind) == (TEXT_MODEL, 40, "passage: ", TEXTS)
     assert [file.name for file in Path().iterdir()] == ["out.parquet"]
 
@@ -87,26 +88,26 @@ def test_joined_shards_are_the_whole(shards):
     encode("in.csv")
     parts = [f"part{shard}.parquet" for shard in range(shards)]
     for shard, part in enumerate(parts):
-        encoding.encode_file("in.csv", part, TEXT_MODEL, shard=shard, shards=shards)
+        hubless.encode("in.csv", TEXT_MODEL, output=part, shard=(shard, shards))
     assert join_shards(parts, "joined.parquet").rows == 7
     whole, joined = pl.read_parquet("out.parquet"), pl.read_parquet("joined.parquet")
     assert joined.drop("vector").equals(whole.drop("vector"))
     np.testing.assert_allclose(joined["vector"].to_numpy(), whole["vector"].to_numpy(), atol=1e-4)
     assert read_notes("joined.parquet") == read_notes("out.parquet")
 
-    encoding.encode_file("in.csv", parts[1], TEXT_MODEL, prompt="x", shard=1, shards=shards)
+    hubless.encode("in.csv", TEXT_MODEL, prompt="x", output=parts[1], shard=(1, shards))
     with pytest.raises(InputError, match="was not encoded as"):
         join_shards(parts, "joined.parquet")
 
 
 KILLED_AT_THE_THIRD_BATCH = """
 import logging, os, signal, sys
-from hubless.encoding.encode import encode_file
+import hubless
 
 logger = logging.getLogger("hubless")
 logger.setLevel(logging.INFO)
 logger.addFilter(lambda record: record.done == 64 and os.kill(os.getpid(), signal.SIGKILL))
-encode_file(*sys.argv[1:])
+hubless.encode(sys.argv[1], sys.argv[3], output=sys.argv[2])
 """
 
 
@@ -117,7 +118,7 @@ def test_a_killed_run_goes_on_and_encodes_nothing_twice(library, monkeypatch):
     assert subprocess.run(command).returncode == -signal.SIGKILL
     assert not Path("out.parquet").exists()
 
-    encoder, asked = loaded(TEXT_MODEL, TEXTS, None), []
+    encoder, asked = loaded(TEXT_MODEL, TEXTS, None, ""), []
     plain_call = type(encoder).__call__
     monkeypatch.setattr(
         type(encoder),
@@ -134,10 +135,10 @@ def test_a_killed_run_goes_on_and_encodes_nothing_twice(library, monkeypatch):
 
 def test_a_second_run_on_one_output_is_refused():
     Path("in.txt").write_text("a text")
-    with closing(sqlite3.connect(encoding.journal_of("out.parquet"))) as other:
+    with closing(sqlite3.connect(journal_of("out.parquet"))) as other:
         other.execute("BEGIN EXCLUSIVE")
         assert "Another run" in encode("in.txt", status=2).stderr
-        assert encoding.journal_of("out.parquet").exists()
+        assert journal_of("out.parquet").exists()
 
 
 def test_photos_get_the_librarys_vectors_and_an_unreadable_one_is_named():
@@ -169,7 +170,7 @@ def test_a_classifiers_untrained_pooler_is_not_used():
     ViTForImageClassification(ViTConfig(num_hidden_layers=1, **sizes)).save_pretrained("vit")
     AutoImageProcessor.from_pretrained(PHOTO_MODEL).save_pretrained("vit")
     photo = [str(EXAMPLES / "shapes/test/red-star/0.png")]
-    first, second = (encoders.load_encoder("vit", PHOTOS)(photo)[0].vector for _ in range(2))
+    first, second = (load_encoder("vit", PHOTOS)(photo)[0].vector for _ in range(2))
     np.testing.assert_array_equal(first, second)
 
 
@@ -199,7 +200,7 @@ def test_a_folders_revision_follows_its_files_and_not_its_place(library):
     encode("in.txt", model="first")
     origin = read_origin("out.parquet")
     shutil.copytree("first", "second")
-    assert encoders.load_encoder("second", TEXTS).origin.revision == origin.revision
+    assert load_encoder("second", TEXTS).origin.revision == origin.revision
     pooling = Path("first/1_Pooling/config.json")
     pooling.write_text(pooling.read_text().replace('"mean"', '"cls"'))
     with pytest.warns(HublessWarning, match="has changed"):
@@ -236,3 +237,68 @@ def test_a_text_as_a_query_is_encoded_under_the_models_prompt():
     ]
     assert answers[0] == answers[1] == answers[2]
     assert answers[0][0] == "Bicycles"
+
+
+def test_the_command_writes_what_the_call_returns_for_any_form_of_table():
+    table = pl.DataFrame({"id": ["b", "a"], "text": ["two texts", "one"], "label": ["x", "y"]})
+    table.write_csv("in.csv")
+    encode("in.csv")
+    written = hubless.read_vectors("out.parquet")
+    for items in (
+        "in.csv",
+        table,
+        table.to_pandas().set_index("id"),
+        table.to_pandas()[::-1][::-1],
+    ):
+        found = hubless.encode(items, TEXT_MODEL)
+        assert (found.keys, found.classes, found.origin) == (["b", "a"], ["x", "y"], written.origin)
+        np.testing.assert_array_equal(found.matrix, written.matrix)
+    for items, keys in ((table["text"], ["0", "1"]), ({7: "two texts", 3: " one"}, ["7", "3"])):
+        np.testing.assert_equal(hubless.encode(items, TEXT_MODEL), (keys, written.matrix))
+
+
+@pytest.mark.parametrize(
+    ("items", "options", "message"),
+    [
+        ([], {}, "nothing to encode"),
+        (["a", " "], {}, "item 1 is empty"),
+        (["a", None], {}, "item 1 is empty, or is not text"),
+        ("a text, not a list", {}, "does not exist"),
+        (pl.DataFrame({"a": ["x"], "b": ["y"]}), {}, "^items: no column is headed `text`"),
+        (["a"], {"role": "queries"}, "Did you mean 'query'"),
+        (["a"], {"column": "text"}, "have no columns"),
+        (["a"], {"shard": (0, 2)}, "and an output"),
+    ],
+)
+def test_what_cannot_be_encoded_is_refused(items, options, message):
+    with pytest.raises(InputError, match=message):
+        hubless.encode(items, TEXT_MODEL, **options)
+
+
+def test_a_role_takes_the_models_own_prompt(library, monkeypatch):
+    monkeypatch.setattr(library, "prompts", {"query": "ask: ", "passage": "tell: "})
+    library.save("own")
+    shutil.copytree("own", "e5-small-v2")
+    for model, role, given, prompt in [
+        ("own", "query", None, "ask: "),
+        ("own", "document", None, "tell: "),
+        ("own", "query", "", ""),
+        ("own", None, None, ""),
+        ("e5-small-v2", "document", None, "passage: "),
+    ]:
+        found = hubless.encode(["a loaf"], model, role, given)
+        np.testing.assert_allclose(found.matrix, library.encode([f"{prompt}a loaf"]), atol=1e-5)
+        assert (found.origin.prompt, found.origin.role) == (prompt, role or "")
+
+
+def test_texts_go_from_lists_to_answers_with_no_file():
+    topics = {"bread": "Baking bread", "bikes": "Bicycle repair", "tea": "Brewing tea"}
+    examples = ["Knead the dough", "Bake the loaf", "Oil the chain", "Pump the tyres"]
+    vectors, classes = (hubless.encode(texts, TEXT_MODEL) for texts in (examples, topics))
+    with pytest.warns(HublessWarning, match="two seen classes"):
+        classifier = hubless.ZeroShotClassifier(classes, "identity")
+        classifier.fit(vectors, ["bread", "bread", "bikes", "bikes"])
+    asked = ["A flat tyre", "Sourdough", "A flat tyre"]
+    assert classifier.predict(asked).tolist() == ["bikes", "bread", "bikes"]
+    found = hubless.match(classifier, {"q": "A pot of oolong"}, classes, k=1)
+    assert found.row(0)[:3] == ("q", 1, "tea")

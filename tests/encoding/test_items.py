@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from hubless.cli.app import app
-from hubless.encoding.queries import raw_queries
+from hubless.encoding.queries import encode_if_needed
 from hubless.errors import HublessWarning, InputError
 from hubless.formats.encoded import Origin
 from hubless.formats.items import Item
@@ -159,16 +159,20 @@ def test_without_the_extra_one_message_says_what_to_install(monkeypatch):
 
 
 def test_vectors_and_mistyped_paths_are_not_taken_for_text(monkeypatch):
-    monkeypatch.setattr("hubless.encoding.queries._encode", lambda items, _: items)
+    def listed(name, items, origin):
+        items = list(items)
+        return Space([item.key for item in items], items)
+
+    monkeypatch.setattr("hubless.encoding.queries._encode", listed)
     origin, matrix = Origin("a model", "1"), np.random.default_rng(0).normal(size=(3, 5))
     write_space("v.parquet", Space(["a", "b", "c"], matrix))
     pl.DataFrame(matrix).write_parquet("wide.parquet")
     np.savetxt("v.txt", matrix)
     np.savetxt("v.csv", matrix, delimiter=",")
     for query in ("v.parquet", "wide.parquet", "v.txt", "v.csv", "typo.parquet", "data/typo"):
-        assert raw_queries(query, origin) is None
+        assert encode_if_needed(query, origin) is None
     TABLE.write_parquet("t.parquet")
     TABLE.write_csv("t.csv")
-    assert raw_queries("t.parquet", origin) == raw_queries("t.csv", origin) == ITEMS
+    assert encode_if_needed("t.parquet", origin)[1] == encode_if_needed("t.csv", origin)[1] == ITEMS
     for text in ("Is 1.5 more than 1/2?", "long " * 200):
-        assert raw_queries(text, origin) == [Item(text, text.strip())]
+        assert encode_if_needed(text, origin) == ([text], [Item("0", text.strip())])

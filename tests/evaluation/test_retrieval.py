@@ -77,14 +77,16 @@ def test_errors_and_intervals_respect_groups():
     np.testing.assert_allclose(paired_interval(repeated, groups, 0), expected, atol=0.2 * error)
 
 
-def test_diagnosis_tells_a_plane_from_many_dimensions():
-    rng, rows = np.random.default_rng(0), np.arange(800)
+def test_diagnosis_tells_a_plane_from_many_dimensions(monkeypatch):
+    monkeypatch.setattr("hubless.evaluation.diagnosis.HUBS_LISTED", 800)
+    rng = np.random.default_rng(0)
     flat, deep = rng.normal(size=(800, 2)), rng.normal(size=(800, 150))
-    assert diagnose(flat, flat, rows).verdict == "slight"
-    found = diagnose(deep, deep, rows)
-    assert found.verdict == "severe"
+    assert diagnose(flat)["verdict"] == "slight"
+    found = diagnose(deep)
+    assert found["verdict"] == "severe"
     others = np.argsort(reference.distances(deep[:, :], deep), axis=1)[:, 1:11]
-    np.testing.assert_array_equal(found.counts, np.bincount(others.ravel(), minlength=800))
+    counts = {int(hub["key"]): hub["count"] for hub in found["hubs"]}
+    assert counts == dict(enumerate(np.bincount(others.ravel(), minlength=800)))
 
 
 @given(st.integers(0, 2**32), st.integers(1, 150))

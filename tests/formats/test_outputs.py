@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 from hubless import HublessWarning, InputError, read_vectors
-from hubless.cli.arguments import check_output
 from hubless.formats.atomic import atomic_output, write_text
+from hubless.formats.paths import check_output
 from hubless.formats.spaces import Space
 from hubless.formats.spreadsheets import write_rows
 from hubless.formats.vectors.writing import write_word2vec_text

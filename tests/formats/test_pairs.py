@@ -4,7 +4,7 @@ import pytest
 
 from hubless import HublessWarning, InputError
 from hubless.formats.keys import SCANS, KeyIndex
-from hubless.formats.pairs import read_names, read_pairs
+from hubless.formats.pairs import pair_rows, read_names
 
 pytestmark = pytest.mark.filterwarnings("error::hubless.HublessWarning")
 
@@ -57,7 +57,7 @@ FORMS = {
 
 def read(folder, data, source=SOURCE, target=TARGET, **options):
     (folder / "pairs").write_bytes(data.encode() if isinstance(data, str) else data)
-    pairs = read_pairs(folder / "pairs", source, target, **options)
+    pairs = pair_rows(folder / "pairs", source, target, **options)
     return list(zip(pairs.source.tolist(), pairs.target.tolist(), strict=True)), *pairs[2:]
 
 

@@ -19,7 +19,7 @@ from public_layouts import (
 
 from hubless.datasets.tokenise import write_tokens
 from hubless.errors import HublessWarning, InputError
-from hubless.formats.pairs import read_pairs
+from hubless.formats.pairs import pair_rows
 from hubless.formats.sources.features import (
     read_attributes,
     read_features,
@@ -62,7 +62,7 @@ def test_the_dictionaries_fit_the_fasttext_vectors(sources, language):
     source, target = (read_vectors(sources / f"wiki.{side}.vec").keys for side in (language, "en"))
     sizes = {"_en": CONCEPTS, "-en.txt": CONCEPTS, "-en.0-5000.txt": 240, "-en.5000-6500.txt": 60}
     for ending, size in sizes.items():
-        pairs = read_pairs(sources / f"{language}{ending}", source, target)
+        pairs = pair_rows(sources / f"{language}{ending}", source, target)
         assert len(pairs.source) == size
         assert_array_equal(pairs.source, pairs.target)
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubless import InputError
-from hubless.formats.pairs import read_pairs
+from hubless.formats.pairs import pair_rows
 from hubless.formats.records import read_records
 from hubless.formats.vectors import read_vectors
 
@@ -31,7 +31,7 @@ def check_vectors(path):
 
 
 def check_pairs(path):
-    pairs = read_pairs(path, ["a", "ä"], ["b", "c"])
+    pairs = pair_rows(path, ["a", "ä"], ["b", "c"])
     assert 0 < len(pairs.source) == len(pairs.target) <= pairs.total
 
 

@@ -1,6 +1,5 @@
 import pickle
 from contextlib import nullcontext
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -39,7 +38,7 @@ def test_labels_embedded_apart_rank_rightly_together(method, width):
 def test_any_units_and_a_model_with_no_sketch_keep_the_ranking(unit, method, has_sketch):
     queries, labels = unit * QUERIES, unit * LABELS
     matcher = Matcher(method).fit(queries, labels)
-    model = matcher.model_ if has_sketch else replace(matcher.model_, notes={})
+    model = matcher.model_ if has_sketch else matcher.model_.with_record(sketches=[])
     knows_nothing = not has_sketch and method == "ridge-yx"
     with pytest.warns(HublessWarning, match="this batch") if knows_nothing else nullcontext():
         vectors, embed_queries = embed(model, labels)

@@ -144,3 +144,10 @@ def test_a_server_that_goes_away_in_a_write_keeps_the_table_as_it_was(write, ser
     assert_same_answers(index, Index(matcher, LABELS[:100]))
     index.add(LABELS[100:])
     assert_same_answers(index, Index(matcher, LABELS))
+
+
+def test_it_gives_back_the_vectors_that_the_exact_back_end_does(server):
+    exact, table = (Index(fitted("ridge-yx"), LABELS, KEYS, one) for one in ("exact", server.url))
+    wanted = [*KEYS[::-7], "absent"]
+    assert exact.vectors_of(wanted)[0].tolist() == KEYS[::-7][::-1].tolist()
+    np.testing.assert_equal(table.vectors_of(wanted), exact.vectors_of(wanted))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from toy_spaces import two_views
 
+from hubless.index.labels import MappedLabels
 from hubless.mappings.recipe import Recipe
 from hubless.mappings.registry import recipe_of
 from hubless.mappings.training import Training
@@ -66,5 +67,9 @@ def test_a_mapped_fold_ranks_as_a_model_does(correction):
     fold = next(inner_folds(Training.of(*two_views(noise=0.8))))
     mapping = recipe_of("ridge-xy").prepare(fold.training)(penalty=1.0)
     model = Model(Method("ridge-xy", correction), mapping, (12, 12), fold.training.sources)
-    ranks = model.rank(fold.queries, fold.labels, 0, fold.answers).ranks
+    ranks = (
+        MappedLabels.lazy(model, fold.labels)
+        .rank(model, model.map_queries(fold.queries), 0, fold.answers)
+        .ranks
+    )
     np.testing.assert_allclose(MappedFold(fold, mapping).precisions(correction), 100 / ranks)

@@ -120,7 +120,7 @@ def test_auto_warns_of_perfect_pairs_and_races_on_harder_ones():
     raced = [row["map"] for row in matcher.selection_ if row["folds"]]
     assert 30 < min(raced) < max(raced) < 90
     assert matcher.score(x, y) == 1
-    assert "noise" not in Matcher().fit(*two_views(400, noise=0.6)).model_.notes
+    assert not Matcher().fit(*two_views(400, noise=0.6)).record_.noise
 
 
 def test_warnings_name_few_pairs_and_the_top_of_the_grid(monkeypatch):

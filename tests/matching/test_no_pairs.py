@@ -47,7 +47,7 @@ def test_different_items_of_the_same_topics_are_aligned():
     numbers = dict.fromkeys(("source_keys", "target_keys"), range(700))
     matcher = Matcher().fit(source_vocabulary=x[:700], target_vocabulary=y[700:1400], **numbers)
     assert matcher.aligned_ is True
-    assert matcher.model_.notes["seeder"] != search.KEYS
+    assert matcher.model_.record.seeder != search.KEYS
     assert top_1(matcher, x[1400:], y[1400:]) > 0.9
 
 
@@ -66,14 +66,14 @@ def test_vocabularies_in_order_of_frequency_are_aligned_by_profiles():
     x, y = two_models(hidden, noise=0.3)
     order = np.argsort(np.arange(700) + 50 * rng.normal(size=700))[:600]
     matcher = Matcher().fit(source_vocabulary=x, target_vocabulary=y[order])
-    assert (matcher.aligned_, matcher.model_.notes["seeder"]) == (True, search.PROFILES)
+    assert (matcher.aligned_, matcher.model_.record.seeder) == (True, search.PROFILES)
     assert top_1(matcher, x, y) > 0.8
 
 
 def test_the_same_items_are_found_even_with_no_shape_to_go_by():
     x, y = two_models(np.random.default_rng(0).normal(size=(400, 24)), noise=0.05)
     matcher = Matcher().fit(source_vocabulary=x, target_vocabulary=y[::-1])
-    assert (matcher.aligned_, matcher.model_.notes["seeder"]) == (True, search.TWINS)
+    assert (matcher.aligned_, matcher.model_.record.seeder) == (True, search.TWINS)
     assert top_1(matcher, x, y) > 0.99
 
 
@@ -81,7 +81,7 @@ def test_shared_keys_align_what_structure_cannot():
     x, y = two_views(300, (24, 24), noise=0.5)
     named = {"source_keys": keys("a", 300), "target_keys": keys("A", 100) + keys("b", 200)}
     matcher = Matcher("ridge-yx").fit(None, None, x, y, **named)
-    assert (matcher.method_, matcher.model_.notes["seeder"]) == ("ridge-yx", search.KEYS)
+    assert (matcher.method_, matcher.model_.record.seeder) == ("ridge-yx", search.KEYS)
     assert top_1(matcher, x, y) > 0.8
     with pytest.warns(HublessWarning, match="no alignment"):
         assert not Matcher("no-pairs-no-keys").fit(x, y, x, y, **named).aligned_
@@ -92,9 +92,9 @@ def test_a_minority_of_shared_keys_is_grown_and_a_majority_is_taken_as_given(sha
     x, y = two_views(300, (24, 24), noise=0.5)
     targets = keys("a", shared) + keys("b", 300 - shared)
     matcher = Matcher().fit(None, None, x, y, source_keys=keys("a", 300), target_keys=targets)
-    notes = matcher.model_.notes
-    assert notes["seeder"] == search.KEYS
-    assert notes["found_pairs"] > 250 if is_grown else notes["found_pairs"] == shared
+    record = matcher.record_
+    assert record.seeder == search.KEYS
+    assert record.found_pairs > 250 if is_grown else record.found_pairs == shared
     assert top_1(matcher, x[shared:], y[shared:]) > 0.8
 
 

@@ -26,9 +26,9 @@ def migration():
 
 
 @pytest.fixture(scope="module")
-def rehearsed(migration):
+def simulated(migration):
     asked = JudgedQueries.of(AFTER, BEFORE, np.column_stack([np.arange(600), RIGHT])[TEST])
-    rows = simulate(migration.bridge_, asked, OLD, NEW, np.arange(len(OLD)))
+    rows = simulate(migration.searcher_, asked, OLD, NEW, np.arange(len(OLD)))
     return {(row["route"], row["share"]): row for row in rows}
 
 
@@ -59,23 +59,23 @@ def test_a_databases_hits_are_reranked_as_the_whole_index_is(migration):
         np.testing.assert_allclose(scores, expected[1], atol=1e-4)
 
 
-def test_half_way_rises_to_the_new_model_where_raw_scores_fall_below_the_old(rehearsed):
-    old, new = rehearsed["old", 0.0]["mrr10"], rehearsed["new", 1.0]["mrr10"]
+def test_half_way_rises_to_the_new_model_where_raw_scores_fall_below_the_old(simulated):
+    old, new = simulated["old", 0.0]["mrr10"], simulated["new", 1.0]["mrr10"]
     assert (old, new) == pytest.approx(
         [mrr(best(q[TEST] @ d.T)) for q, d in ((BEFORE, OLD), (AFTER, NEW))]
     )
     raw = np.hstack([AFTER[TEST] @ NEW[:600].T, BEFORE[TEST] @ OLD[600:].T])
     assert mrr(best(raw)) < old - 10
     for route in ("half-way", "fused"):
-        curve = [row["mrr10"] for (name, _), row in rehearsed.items() if name == route]
+        curve = [row["mrr10"] for (name, _), row in simulated.items() if name == route]
         assert np.diff(curve).min() > -1
         assert curve[3] > old
         assert curve[-1] > new - 1
 
 
-def test_the_report_expects_the_true_overlap(migration, rehearsed):
+def test_the_report_expects_the_true_overlap(migration, simulated):
     for row in migration.report_["routes"]:
-        assert row["low"] <= rehearsed[row["route"], row["share"]]["overlap10"] <= row["high"]
+        assert row["low"] <= simulated[row["route"], row["share"]]["overlap10"] <= row["high"]
         assert row["high"] - row["low"] < 20
     assert migration.report_["now"]["share"] == 0.25
     assert json.loads(json.dumps(migration.report_)) == migration.report_
@@ -93,7 +93,7 @@ def test_the_verdict_is_to_switch_only_where_little_is_lost():
     assert unrelated["now"]["overlap10"] < 25
 
 
-def test_answers_add_accuracy_like_that_of_later_queries(rehearsed):
+def test_answers_add_accuracy_like_that_of_later_queries(simulated):
     answers = np.column_stack([np.arange(600), RIGHT])[TEST]
     report = (
         Migration()
@@ -102,9 +102,9 @@ def test_answers_add_accuracy_like_that_of_later_queries(rehearsed):
     )
     measured = {(row["route"], row["share"]): row for row in report["routes"] if "mrr10" in row}
     assert {share for _, share in measured} == {0.0, 0.25}
-    assert measured["old", 0.0]["ndcg10"] == pytest.approx(rehearsed["old", 0.0]["ndcg10"])
+    assert measured["old", 0.0]["ndcg10"] == pytest.approx(simulated["old", 0.0]["ndcg10"])
     for run, row in measured.items():
-        assert row["mrr10"] == pytest.approx(rehearsed[run]["mrr10"], abs=4)
+        assert row["mrr10"] == pytest.approx(simulated[run]["mrr10"], abs=4)
     assert report["switch"] == (report["now"]["mrr10"] >= measured["old", 0.0]["mrr10"])
 
 
@@ -125,7 +125,7 @@ def test_no_answer_depends_on_blocks_on_the_order_of_done_or_on_lengths(migratio
     rows = np.random.default_rng(0).permutation(len(OLD))[:500]
     expected = migration.search(AFTER[:40], OLD, 10, (rows, NEW[rows]), BEFORE[:40])
     monkeypatch.setattr(scoring, "DOCUMENTS_AT_ONCE", 37)
-    monkeypatch.setattr("hubless.migration.bridge.QUERIES_AT_ONCE", 7)
+    monkeypatch.setattr("hubless.migration.searcher.QUERIES_AT_ONCE", 7)
     mask = np.isin(np.arange(len(OLD)), rows)
     found = migration.search(AFTER[:40] * 3, OLD * 5, 10, (mask, NEW[mask] * 7), BEFORE[:40] / 2)
     np.testing.assert_array_equal(found[0], expected[0])
@@ -140,15 +140,17 @@ def test_surprises_are_passed_on_as_by_a_plain_gaussian_process(seed, count, sha
     new = np.where(rng.random(count) < share, rng.normal(3, 1, (1, count)), np.nan)
     found = blending.Shortlist.of(scores, np.arange(count)[None], old, np.zeros(5)).blended(new)[0]
 
-    leaders = best(scores, blending.LEADERS)[0]
-    m, n, directions = scores[0, leaders], new[0, leaders], reference.unit(old[leaders])
+    top = best(scores, blending.TOP_CANDIDATES)[0]
+    m, n, directions = scores[0, top], new[0, top], reference.unit(old[top])
     kernel = blending.COMMON + blending.BY_SCORE * np.outer(m, m)
     kernel += blending.BY_DIRECTION * np.exp(blending.SHARPNESS * (directions @ directions.T - 1))
     done = ~np.isnan(n)
     inverse = np.linalg.inv(kernel[np.ix_(done, done)] + np.eye(done.sum()))
-    surprise = np.where(done, n - m - blending.HANDICAP, kernel[:, done] @ inverse @ (n - m)[done])
-    trust = np.interp(done.mean() ** 2, (0, 1), (blending.LEAST_TRUST, blending.MOST_TRUST))
-    np.testing.assert_allclose(found[leaders], m + trust * surprise, atol=1e-8)
+    residual = np.where(
+        done, n - m - blending.SELECTION_BIAS, kernel[:, done] @ inverse @ (n - m)[done]
+    )
+    weight = np.interp(done.mean() ** 2, (0, 1), (blending.LEAST_WEIGHT, blending.MOST_WEIGHT))
+    np.testing.assert_allclose(found[top], m + weight * residual, atol=1e-8)
     assert np.isfinite(found).all()
 
 
@@ -272,3 +274,41 @@ def test_vecmap_takes_vectors_of_less_than_full_rank():
         .score(*(side[400:] for side in padded))
         > 0.85
     )
+
+
+@pytest.mark.parametrize("backend", ["exact", "faiss"])
+def test_an_index_of_the_old_vectors_gives_what_the_array_does(migration, backend):
+    keys = np.array([f"d{row}" for row in range(len(OLD))], object)
+    cosine = Matcher("identity").fit(source_vocabulary=BEFORE, target_vocabulary=OLD)
+    index = hubless.Index(cosine, OLD, keys, backend)
+    done = np.arange(len(OLD))[::-3]
+    for rows, before in ((None, None), (done, None), (done, BEFORE[TEST])):
+        by_row, by_key = (
+            (None,) * 2 if rows is None else ((rows, NEW[rows]), (keys[rows], NEW[rows]))
+        )
+        expected = migration.search(AFTER[TEST], OLD, 10, by_row, before)
+        found = migration.search(AFTER[TEST], index, 10, by_key, before)
+        assert (found[0] == keys[expected[0]]).mean() > 0.999
+        np.testing.assert_allclose(found[1], expected[1], atol=1e-3)
+    assert migration.search(AFTER[:0], index)[0].shape == (0, 10)
+
+
+def test_an_index_of_its_own_matcher_is_searched_as_well_as_the_array(migration):
+    index, done = hubless.Index(migration.matcher_, OLD), (np.arange(600), NEW[:600])
+    rows, scores = migration.search(AFTER[TEST], index)
+    assert (rows == index.search(AFTER[TEST])[0]).mean() > 0.999
+    np.testing.assert_allclose(scores[:, 0], migration.search(AFTER[TEST], OLD)[1][:, 0], atol=1e-3)
+    found, expected = (migration.search(AFTER[TEST], old, done=done)[0] for old in (index, OLD))
+    assert overlaps(found, expected).mean() > 95
+    assert mrr(found) > max(mrr(rows), mrr(expected) - 1)
+
+
+def test_an_index_that_cannot_serve_a_migration_is_refused(migration):
+    whitened = Matcher("whiten").fit(source_vocabulary=BEFORE, target_vocabulary=OLD)
+    with pytest.raises(InputError, match=r"as another model \(whiten\) maps them"):
+        migration.search(AFTER, hubless.Index(whitened, OLD))
+    index = hubless.Index(migration.matcher_, OLD[:100])
+    with pytest.raises(InputError, match="old_queries need the old vectors"):
+        migration.search(AFTER, index, old_queries=BEFORE)
+    with pytest.raises(InputError, match="key 100, which the index does not have"):
+        migration.search(AFTER, index, done=([99, 100], NEW[99:101]))

@@ -7,6 +7,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+import hubless
 from hubless import InputError
 from hubless.cli.disambiguate import disambiguate
 from hubless.datasets.authors import generate_export, generate_records
@@ -124,12 +125,13 @@ def test_a_model_is_given_each_title_once(tmp_path, monkeypatch):
             asked.extend(texts)
             return [Encoded(np.array([text.count(c) for c in "aeiou"], "f4")) for text in texts]
 
+    monkeypatch.setattr(encoders, "require_extra", lambda: None)
     monkeypatch.setattr(encoders, "load_encoder", lambda *_: Letters())
     (export := generate_export(60)).write_csv(tmp_path / "in.csv")
     arguments = tmp_path / "in.csv", "-o", tmp_path / "out.csv", "--model", "letters"
     assert json.loads(run(*arguments, "--json").stdout)["f"] > 0.9
     assert sorted(asked) == sorted(export["Title"])
-    assert encoders.encode_texts(Letters(), ["a", "aaa", "aa"])[:, 0].tolist() == [1, 3, 2]
+    assert hubless.encode(["a", "aaa", "aa"], "letters").matrix[:, 0].tolist() == [1, 3, 2]
     with pytest.raises(InputError, match="only the method profiles uses a model"):
         run(*arguments, "--method", "idf")
 

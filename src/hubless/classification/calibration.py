@@ -13,6 +13,8 @@ from scipy.ndimage import uniform_filter1d
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from hubless.matching.record import Calibration
+
 LEAST_SLOPE = 1e-3  # in deviations of the scores: a group's order must stay as it is
 PRIOR = 0.01  # the weight of a squared parameter against one example, lest an easy fit diverge
 SMOOTHED_SHARE = 1 / 8
@@ -36,57 +38,38 @@ class HeldOutScores(NamedTuple):
         return HeldOutScores(self.scores[rows][:, columns], right, self.seen[columns])
 
 
-class Calibration(NamedTuple):
-    """A seen class's logit is `seen_slope` × score − `shift`, another's `unseen_slope` × score.
-
-    Where no seen class competes, `slope_alone` takes the place of `unseen_slope`.
-    """
-
-    seen_slope: float
-    unseen_slope: float
-    shift: float
-    slope_alone: float
-
-    def logits(self, scores: np.ndarray, seen: np.ndarray) -> np.ndarray:
-        if not seen.any():
-            return self.slope_alone * scores
-        return scores * np.where(seen, self.seen_slope, self.unseen_slope) - self.shift * seen
-
-
-def calibrate(rehearsals: Sequence[HeldOutScores]) -> Calibration:
+def calibrate(folds: Sequence[HeldOutScores]) -> Calibration:
     """The slopes of greatest likelihood, then the shift of greatest H, then the temperature."""
-    unit = float(np.mean([r.scores.std(axis=1).mean() for r in rehearsals])) or 1.0
-    rehearsals = [r._replace(scores=r.scores / unit) for r in rehearsals]
-    if not all(0 < r.seen[r.right].mean() < 1 for r in rehearsals):
-        slope = _temperature(rehearsals) / unit
+    unit = float(np.mean([f.scores.std(axis=1).mean() for f in folds])) or 1.0
+    folds = [f._replace(scores=f.scores / unit) for f in folds]
+    if not all(0 < f.seen[f.right].mean() < 1 for f in folds):
+        slope = _temperature(folds) / unit
         return Calibration(slope, slope, 0.0, slope)
 
-    features = [[r.scores * r.seen, r.scores * ~r.seen, -1.0 * r.seen] for r in rehearsals]
-    seen_slope, unseen_slope, _ = _likeliest(rehearsals, features, [LEAST_SLOPE] * 2 + [None])
+    features = [[f.scores * f.seen, f.scores * ~f.seen, -1.0 * f.seen] for f in folds]
+    seen_slope, unseen_slope, _ = _likeliest(folds, features, [LEAST_SLOPE] * 2 + [None])
     sloped = [
-        r._replace(scores=r.scores * np.where(r.seen, seen_slope, unseen_slope)) for r in rehearsals
+        f._replace(scores=f.scores * np.where(f.seen, seen_slope, unseen_slope)) for f in folds
     ]
     shift = best_shift(sloped)
-    factor = _temperature([r._replace(scores=r.scores - shift * r.seen) for r in sloped])
-    alone = _temperature([r.among_unseen() for r in rehearsals])
+    factor = _temperature([f._replace(scores=f.scores - shift * f.seen) for f in sloped])
+    alone = _temperature([f.among_unseen() for f in folds])
     return Calibration(
         factor * seen_slope / unit, factor * unseen_slope / unit, factor * shift, alone / unit
     )
 
 
-def best_shift(
-    rehearsals: Sequence[HeldOutScores], smoothed_share: float = SMOOTHED_SHARE
-) -> float:
+def best_shift(folds: Sequence[HeldOutScores], smoothed_share: float = SMOOTHED_SHARE) -> float:
     """The shift at which H, the harmonic mean of the two groups' accuracies, peaks.
 
     An example changes sides once the shift passes the lead of its best seen class. H is jagged
     from one such lead to the next, so it is averaged over a share of them.
     """
     parts = []
-    for rehearsal in rehearsals:
-        scores, right, seen = rehearsal
+    for fold in folds:
+        scores, right, seen = fold
         groups = np.where(seen, scores, -np.inf), np.where(seen, -np.inf, scores)
-        gains = [rehearsal.weights() * (group.argmax(axis=1) == right) for group in groups]
+        gains = [fold.weights() * (group.argmax(axis=1) == right) for group in groups]
         parts.append([groups[0].max(axis=1) - groups[1].max(axis=1), *gains])
     table = np.hstack(parts)
     leads, as_seen, as_unseen = table[:, np.argsort(table[0], kind="stable")]
@@ -96,23 +79,23 @@ def best_shift(
     return float(leads[peak : peak + 2].mean())
 
 
-def _temperature(rehearsals: Sequence[HeldOutScores]) -> float:
-    return _likeliest(rehearsals, [[r.scores] for r in rehearsals], [LEAST_SLOPE])[0]
+def _temperature(folds: Sequence[HeldOutScores]) -> float:
+    return _likeliest(folds, [[f.scores] for f in folds], [LEAST_SLOPE])[0]
 
 
 def _likeliest(
-    rehearsals: Sequence[HeldOutScores],
+    folds: Sequence[HeldOutScores],
     features: Sequence[Sequence[np.ndarray]],
     least: Sequence[float | None],
 ) -> list[float]:
     """The θ ≥ `least` under which softmax(Σ θᵢ featureᵢ) best fits the right classes."""
-    weights = [r.weights() for r in rehearsals]
+    weights = [f.weights() for f in folds]
     prior = PRIOR * sum(map(np.sum, weights)) / sum(map(len, weights))
 
     def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
         value, gradient = prior * theta @ theta, 2 * prior * theta
-        for rehearsal, own, weight in zip(rehearsals, features, weights, strict=True):
-            right = np.arange(len(weight)), rehearsal.right
+        for fold, own, weight in zip(folds, features, weights, strict=True):
+            right = np.arange(len(weight)), fold.right
             logs = log_softmax(sum(t * part for t, part in zip(theta, own, strict=True)), axis=1)
             errors = np.exp(logs)
             errors[right] -= 1

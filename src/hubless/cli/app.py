@@ -1,31 +1,51 @@
-"""The entry point. Commands import the library inside their bodies, so that help is instant."""
+"""The entry point. The library is imported only when a command runs, so that help is fast."""
 
 import io
 import os
 import sys
 from collections.abc import Callable
 from functools import wraps
+from inspect import getdoc
+from itertools import chain
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from hubless import __version__
 from hubless.cli.classify import classify
-from hubless.cli.diagnose import diagnose
 from hubless.cli.disambiguate import disambiguate
 from hubless.cli.encode import encode
-from hubless.cli.evaluate import evaluate
-from hubless.cli.export import export
+from hubless.cli.evaluation import diagnose, evaluate
 from hubless.cli.fit import fit
-from hubless.cli.index import index
+from hubless.cli.index import export, index, search
 from hubless.cli.match import match
-from hubless.cli.migrate import migrate
-from hubless.cli.moving import adapt, halfway
+from hubless.cli.migrate import adapt, halfway, migrate
 from hubless.cli.run import run
-from hubless.cli.search import search
 from hubless.errors import InputError
 
+JOBS: dict[str, list[Callable[..., None]]] = {
+    "Reproduce the papers": [run],
+    "Make vectors": [encode],
+    "Match two sets of vectors": [fit, match, evaluate, diagnose],
+    "Search without hubs": [index, search, export],
+    "Name unseen classes": [classify],
+    "Change the embedding model": [migrate, adapt, halfway],
+    "Tell authors apart": [disambiguate],
+}
+
+
+class _GroupedByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Each command's whole summary, which the default would cut off."""
+        for job, commands in JOBS.items():
+            summaries = [(one.__name__.ljust(12), getdoc(one) or "") for one in commands]
+            with formatter.section(job):
+                formatter.write_dl([(name, text.partition("\n")[0]) for name, text in summaries])
+
+
 app = typer.Typer(
+    cls=_GroupedByJob,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -46,7 +66,11 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Match items across two vector spaces without hubs, and tell apart namesakes."""
+    """Match items across vector spaces without hubs, and tell apart authors who share a name.
+
+    A hub is a label that comes out nearest to almost every query. Run `hubless COMMAND --help` for
+    a command's options and examples.
+    """
 
 
 def _refuse(message: str) -> NoReturn:
@@ -75,23 +99,10 @@ def _explained(command: Callable[..., None]) -> Callable[..., None]:
     return explained
 
 
-for _command in (
-    encode,
-    fit,
-    classify,
-    evaluate,
-    match,
-    index,
-    search,
-    export,
-    migrate,
-    adapt,
-    halfway,
-    diagnose,
-    disambiguate,
-):
-    app.command()(_explained(_command))
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+for _command in chain(*JOBS.values()):
+    if _command is not run:
+        app.command()(_explained(_command))
 
 
 def main() -> None:

@@ -1,111 +1,97 @@
-"""Arguments that several commands share, with the checks and the reading that go with them."""
+"""The arguments and options that several commands share."""
 
-import os
-import tempfile
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
+import hubless
 from hubless.errors import InputError
+from hubless.formats.paths import check_output
 
-if TYPE_CHECKING:
-    from hubless.formats.spaces import Space
 
-VECTORS = "word2vec, fastText, CSV, JSON Lines, Parquet, NumPy, HDF5 and the like"
+def argument(name: str, text: str) -> Any:
+    return typer.Argument(metavar=name, help=text, show_default=False)
 
-ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model from `hubless fit`.")]
-Source = Annotated[Path, typer.Argument(metavar="SOURCE", help=f"The queries: {VECTORS}.")]
-Target = Annotated[Path, typer.Argument(metavar="TARGET", help="The labels, in any such form.")]
-PairsPath = Annotated[
-    Path, typer.Argument(metavar="PAIRS", help="A source key and a target key on each line.")
+
+def option(name: str | None, text: str, *flags: str, **limits: Any) -> Any:
+    return typer.Option(*flags, metavar=name, help=text, **limits)
+
+
+def output_option(name: str, text: str) -> Any:
+    return option(name, text, "--output", "-o")
+
+
+FORMATS = "word2vec, fastText, CSV, JSON Lines, Parquet, NumPy or HDF5"
+_PER_FILE = "Give it once for all files, or once for each file in order; `auto` skips a file."
+
+ModelPath = Annotated[Path, argument("MODEL", "A model saved by `hubless fit`.")]
+Source = Annotated[Path, argument("SOURCE", f"The vectors of the queries, as {FORMATS}.")]
+Target = Annotated[Path, argument("TARGET", "The vectors of the labels that queries should find.")]
+QUERIES_HELP = (
+    "A file of query vectors. If the model was fitted to the output of `hubless encode`, this may "
+    "also be a text, a file of texts, a photo or a folder of photos."
+)
+Queries = Annotated[str, argument("QUERIES", QUERIES_HELP)]
+PAIRS_HELP = "A file with a key of SOURCE and its key of TARGET on each line."
+K = Annotated[int, option("N", "How many answers to give for each query.", "-k", min=1)]
+Answers = Annotated[
+    Path | None,
+    output_option("FILE", "Write the answers to a .csv, .tsv or .parquet file, not to the screen."),
 ]
-Limit = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Read only the first N vectors of each file.")
-]
-Swap = Annotated[bool, typer.Option("--swap", help="PAIRS has the target in its first column.")]
+Limit = Annotated[int | None, option("N", "Read only the first N vectors of each file.", min=1)]
+Seed = Annotated[int, option("N", "The seed of all random choices.", min=0, max=2**32 - 1)]
+Swap = Annotated[bool, option(None, "PAIRS has the key of TARGET first on each line.", "--swap")]
+AsJson = Annotated[bool, option(None, "Print the result as one JSON object.", "--json")]
 Encoding = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="The encoding of the text files, such as cp1252."),
+    str | None, option("NAME", "The encoding of text files that are not UTF-8, such as cp1252.")
 ]
-_EACH_FILE = "Give it once, or once for each file of vectors, where `auto` names none."
 KeyColumn = Annotated[
     list[str] | None,
-    typer.Option(
-        metavar="C",
-        help="The column or array of keys: its name, its number from 1, or `none` to number the "
-        f"rows. {_EACH_FILE}",
+    option(
+        "COLUMN",
+        "The column that holds the keys: its name, its number from 1, or `none` to use row "
+        f"numbers. {_PER_FILE}",
     ),
 ]
 VectorColumn = Annotated[
     list[str] | None,
-    typer.Option(
-        metavar="C", help=f"The column or array of vectors, or a run FIRST:LAST. {_EACH_FILE}"
-    ),
+    option("COLUMN", f"The column that holds the vectors, or a range FIRST:LAST. {_PER_FILE}"),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
-def read_spaces(
-    paths: Sequence[Path],
-    limit: int | None = None,
-    key_column: list[str] | None = None,
-    vector_column: list[str] | None = None,
-    encoding: str | None = None,
-) -> list["Space"]:
-    """A command's files of vectors, read as its flags say."""
-    from hubless.formats.vectors import read_vectors
-
-    readings = readings_of(paths, key_column, vector_column, encoding)
-    return [read_vectors(path, limit, **how) for path, how in zip(paths, readings, strict=True)]
-
-
-def readings_of(
-    paths: Sequence[Path],
+def vector_files(
+    paths: list[Any],
+    limit: int | None,
     key_column: list[str] | None,
     vector_column: list[str] | None,
     encoding: str | None,
-) -> list[dict[str, str | None]]:
-    """For each file, the keyword arguments of `read_vectors` that the flags give it."""
-    keys = _for_each(paths, "--key-column", key_column)
-    vectors = _for_each(paths, "--vector-column", vector_column)
+) -> list[Any]:
+    """A `VectorFile` for each path, with the options that the flags give it. None stays None."""
+    count = sum(path is not None for path in paths)
+    keys = iter(_for_each(count, "--key-column", key_column))
+    vectors = iter(_for_each(count, "--vector-column", vector_column))
     return [
-        {"key_column": key, "vector_column": vector, "encoding": encoding}
-        for key, vector in zip(keys, vectors, strict=True)
+        None
+        if path is None
+        else hubless.VectorFile(path, limit, next(keys), next(vectors), encoding)
+        for path in paths
     ]
 
 
-def _for_each(paths: Sequence[Path], flag: str, given: list[str] | None) -> list[str | None]:
+def check_table_output(output: Path | None, *inputs: Any) -> None:
+    if output:
+        from hubless.formats.spreadsheets import check_ending
+
+        check_ending(output)
+        check_output(output, *inputs)
+
+
+def _for_each(count: int, flag: str, given: list[str] | None) -> list[str | None]:
     given = given or ["auto"]
-    if len(given) not in (1, len(paths)):
+    if len(given) not in (1, count):
         raise InputError(
-            f"{flag} is given {len(given)} times, for {len(paths)} files of vectors. "
+            f"{flag} is given {len(given)} times, for {count} files of vectors. "
             "Give it once, or once for each."
         )
-    return [None if name == "auto" else name for name in given] * (len(paths) // len(given))
-
-
-def check_inputs(*inputs: Path) -> None:
-    """Find a mistyped path before the first file has been read."""
-    for path in inputs:
-        if not os.path.exists(path):  # noqa: PTH110  (a Path raises at a name too long)
-            raise InputError(f"{path}: does not exist. Check the path.")
-
-
-def check_output(output: Path, *inputs: Path) -> None:
-    """Refuse, before any long work, an output that is an input or that cannot be written."""
-    check_inputs(*inputs)
-    if output.is_dir():
-        raise InputError(f"{output}: is a folder. Give the name of a file to write.")
-    if output.exists() and not output.is_file():  # a FIFO or a device, which is written as it is
-        return
-    if output.exists() and any(map(output.samefile, inputs)):
-        raise InputError(f"{output}: is also an input, and would be lost. Choose another output.")
-    folder = next(parent for parent in Path(os.path.realpath(output)).parents if parent.exists())
-    try:
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(
-            f"{output}: cannot be written: {error.strerror}. Choose a place you can write to."
-        ) from error
+    return [None if name == "auto" else name for name in given] * (count // len(given))

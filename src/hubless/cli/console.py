@@ -1,4 +1,4 @@
-"""Progress and warnings on stderr, so that stdout carries results alone."""
+"""Results go to stdout, and progress and warnings to stderr."""
 
 import logging
 import sys
@@ -6,6 +6,9 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -13,7 +16,12 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from hubless.errors import HublessWarning
 from hubless.progress import logger
 
+if TYPE_CHECKING:
+    import polars as pl
+
 SECONDS_BETWEEN_LINES = 2.0
+ESCAPES = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
+LITERALS = {"None": "", "True": "true", "False": "false"}
 
 
 class _ProgressHandler(logging.Handler):
@@ -58,3 +66,24 @@ def working() -> Iterator[None]:
             yield
     finally:
         logger.removeHandler(handler)
+
+
+def show_table(table: "pl.DataFrame", output: Path | None, digits: int = 6) -> None:
+    """Write `table` to `output` or, with none, print it as TSV."""
+    if output:
+        from hubless.formats.spreadsheets import write_rows
+
+        write_rows(output, table)
+        return
+
+    def shown(cell: object) -> str:
+        if isinstance(cell, float):
+            return f"{cell:.{digits}g}"
+        return (
+            cell.translate(ESCAPES)
+            if isinstance(cell, str)
+            else LITERALS.get(repr(cell), repr(cell))
+        )
+
+    for row in chain([table.columns], table.iter_rows()):
+        print(*map(shown, row), sep="\t")

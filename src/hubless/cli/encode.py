@@ -1,71 +1,69 @@
-"""`hubless encode`: texts or photos through a pretrained model."""
+"""`hubless encode`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
-
-from hubless.cli.arguments import Encoding, check_output
+import hubless
+from hubless.cli import arguments as args
+from hubless.cli.arguments import argument, option
 from hubless.cli.console import working
-from hubless.errors import InputError
 
 
 def encode(
     path: Annotated[
         Path,
-        typer.Argument(
-            metavar="INPUT",
-            help="Texts (a line each, CSV, TSV, JSON Lines or Parquet), or a folder of photos with "
-            "a subfolder a class.",
+        argument(
+            "INPUT",
+            "A file of texts (one on each line, or CSV, TSV, JSON Lines or Parquet), or a folder "
+            "of photos with a subfolder for each class.",
         ),
     ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT", help="The Parquet file to write.")
-    ],
+    output: Annotated[Path, args.output_option("FILE", "The Parquet file of vectors to write.")],
     model: Annotated[
-        str, typer.Option("--model", metavar="NAME", help="A Hugging Face name, or a folder.")
+        str, option("NAME", "The model's name on Hugging Face, or its folder.", "--model")
     ],
-    column: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="C",
-            help="The column of texts, or a template such as '{name} ({kind}). {description}'. "
-            "Given more than once, the texts are joined.",
-        ),
+    role: Annotated[
+        str | None,
+        option("query|document", "Use the model's own prompt for queries, or for documents."),
     ] = None,
     prompt: Annotated[
-        str | None, typer.Option(metavar="P", help="Put before each text, such as 'query: '.")
+        str | None, option("TEXT", "Put this before each text, in place of the model's own prompt.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        option(
+            "NAME",
+            "The column of texts, or a template such as '{name}: {description}'. If you give it "
+            "more than once, the texts are joined.",
+        ),
     ] = None,
     key_column: Annotated[
-        str | None, typer.Option(metavar="C", help="The column of keys, if not _id, id or key.")
+        str | None, option("NAME", "The column of keys, if it is not called _id, id or key.")
     ] = None,
     class_column: Annotated[
-        str | None,
-        typer.Option(metavar="C", help="The column of classes, if not class, label or category."),
+        str | None, option("NAME", "The column of classes, if it is not called class or label.")
     ] = None,
-    limit: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Encode only the first N items.")
-    ] = None,
-    encoding: Encoding = None,
+    limit: Annotated[int | None, option("N", "Encode only the first N items.", min=1)] = None,
+    encoding: args.Encoding = None,
 ) -> None:
-    """Turn texts or photos into vectors. Run again after a kill, it goes on where it stopped.
+    """Turn texts or photos into vectors with a pretrained model.
+
+    If it is interrupted, the same command resumes where it stopped.
 
     \b
     Examples:
-      hubless encode faq.csv -o faq.parquet --model intfloat/e5-small-v2 --prompt 'query: '
+      hubless encode faq.csv -o faq.parquet --model intfloat/e5-small-v2 --role document
       hubless encode photos/ -o photos.parquet --model facebook/dinov2-small
     """
-    check_output(output, path)
-    if output.suffix.lower() != ".parquet":
-        raise InputError(f"{output}: the vectors are written as Parquet. End it in .parquet.")
-    from hubless.encoding.encode import encode_file
-    from hubless.formats.texts import TextColumns
-
+    columns: dict[str, Any] = {
+        "column": column or (),
+        "key_column": key_column,
+        "class_column": class_column,
+    }
     with working():
-        columns = TextColumns(tuple(column or ()), key_column, class_column)
-        tally = encode_file(
-            path, output, model, prompt=prompt, columns=columns, encoding=encoding, limit=limit
+        counts = hubless.encode(
+            path, model, role, prompt, **columns, limit=limit, encoding=encoding, output=output
         )
-    counts = {"cut at the model's length": tally.cut, "unreadable and skipped": len(tally.skipped)}
-    remarks = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
-    print(f"Saved {output}: {tally.rows:,} vectors{remarks}.")
+    notes = {"cut at the model's length": counts.cut, "unreadable and skipped": len(counts.skipped)}
+    remarks = "".join(f", {count:,} {what}" for what, count in notes.items() if count)
+    print(f"Saved {output}: {counts.rows:,} vectors{remarks}.")

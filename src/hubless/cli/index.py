@@ -1,4 +1,4 @@
-"""`hubless index`: map and correct the labels once, for `hubless search`."""
+"""`hubless index`, `hubless search` and `hubless export`."""
 
 import hashlib
 import os
@@ -6,45 +6,34 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from hubless.cli.arguments import (
-    Encoding,
-    KeyColumn,
-    Limit,
-    ModelPath,
-    Target,
-    VectorColumn,
-    check_output,
-)
-from hubless.cli.console import working
-from hubless.progress import report
+import hubless
+from hubless.cli import arguments as args
+from hubless.cli.arguments import argument, option
+from hubless.cli.console import show_table, working
+from hubless.formats.paths import check_output
 
 
 def index(
-    model_path: ModelPath,
-    target: Target,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
-    ],
+    model: args.ModelPath,
+    target: args.Target,
+    output: Annotated[Path, args.output_option("DIR", "The folder to save the index to.")],
     backend: Annotated[
         str,
-        typer.Option(
-            metavar="exact|faiss|URL",
-            help="`faiss` is approximate. A URL, such as postgresql://USER@HOST/DATABASE?table="
-            "NAME, keeps the labels in PostgreSQL with pgvector.",
+        option(
+            "exact|faiss|URL",
+            "Where the labels are searched. `faiss` is faster but approximate. A URL such as "
+            "postgresql://USER@HOST/DATABASE?table=NAME keeps them in PostgreSQL with pgvector.",
         ),
     ] = "exact",
     queries: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Vectors of sample queries, to tune `faiss` on."),
+        Path | None, option("FILE", "Vectors of typical queries, on which `faiss` is tuned.")
     ] = None,
-    limit: Limit = None,
-    key_column: KeyColumn = None,
-    vector_column: VectorColumn = None,
-    encoding: Encoding = None,
+    limit: args.Limit = None,
+    key_column: args.KeyColumn = None,
+    vector_column: args.VectorColumn = None,
+    encoding: args.Encoding = None,
 ) -> None:
-    """Map and correct the labels of TARGET once, so that `hubless search` answers at once.
+    """Map and correct the labels once, and save them as an index for fast search.
 
     \b
     Example:
@@ -53,23 +42,75 @@ def index(
     from hubless.index.backend import backend_name
     from hubless.index.folder import MANIFEST, check_destination
 
-    files = {"target": target} | ({"source": queries} if queries else {})
     check_destination(output)
-    check_output(output / MANIFEST, model_path, *files.values())
-    if backend_name(backend) == "pgvector":
-        backend = _with_table(backend, output)
-    from hubless.cli.loading import Reading, keyed, read_for
-    from hubless.index.index import Index
-    from hubless.matching.storage import load_model
-
+    check_output(output / MANIFEST, model, target, queries)
+    backend = _with_table(backend, output) if backend_name(backend) == "pgvector" else backend
+    labels, sample = args.vector_files(
+        [target, queries], limit, key_column, vector_column, encoding
+    )
     with working():
-        model, reading = load_model(model_path), Reading(limit, key_column, vector_column, encoding)
-        labels, *sample = read_for(model, files, reading)
-        report("mapping and correcting the labels")
-        asked = keyed(model, sample[0], "source").matrix if sample else None
-        built = Index(model, labels.matrix, labels.keys, backend, sample_queries=asked)
+        built = hubless.Index(model, labels, backend=backend, sample_queries=sample)
         built.save(output)
     print(f"Saved {output}: {built.description}.")
+
+
+def search(
+    folder: Annotated[Path, argument("DIR", "An index saved by `hubless index`.")],
+    queries: args.Queries,
+    k: args.K = 10,
+    limit: args.Limit = None,
+    output: args.Answers = None,
+    key_column: args.KeyColumn = None,
+    vector_column: args.VectorColumn = None,
+    encoding: args.Encoding = None,
+) -> None:
+    """Search an index with a text, a photo or a file of queries.
+
+    It prints TSV with the columns query, rank, label and score, the best first.
+
+    \b
+    Examples:
+      hubless search en-index de.vec -k 5
+      hubless search passages "How do I reset my password?"
+    """
+    args.check_table_output(output, queries)
+    [file] = args.vector_files([queries], limit, key_column, vector_column, encoding)
+    with working():
+        answers = hubless.Index.load(folder).match(file, k)
+    show_table(answers, output)
+
+
+def export(
+    model: args.ModelPath,
+    source: args.Source,
+    target: args.Target,
+    output: Annotated[Path, args.output_option("DIR", "The folder to write the four files into.")],
+    limit: args.Limit = None,
+    uncorrected: Annotated[
+        bool, option(None, "Leave out the model's hubness correction.", "--uncorrected")
+    ] = False,
+    key_column: args.KeyColumn = None,
+    vector_column: args.VectorColumn = None,
+    encoding: args.Encoding = None,
+) -> None:
+    """Write the mapped vectors for gensim, faiss or a vector database.
+
+    Searching the target file with a vector of the source file gives the model's ranking, by cosine,
+    inner product or Euclidean distance. Each is written as word2vec text and as Parquet.
+
+    \b
+    Example:
+      hubless export de-en.parquet de.vec en.vec -o mapped
+    """
+    sources, targets = args.vector_files(
+        [source, target], limit, key_column, vector_column, encoding
+    )
+    with working():
+        method = hubless.export(model, sources, targets, output, uncorrected=uncorrected)
+    print(
+        f"Wrote source and target into {output}, as .vec and .parquet.\nSearch target with a "
+        f"vector of source: cosine, inner product and Euclidean distance all rank as {method} does."
+    )
 
 
 def _with_table(url: str, folder: Path) -> str:

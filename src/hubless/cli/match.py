@@ -1,150 +1,88 @@
-"""`hubless match`: the best labels for some keys, or one partner for each."""
+"""`hubless match`."""
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
-import typer
-
-from hubless.cli.answers import (
-    QUERIES_HELP,
-    K,
-    Output,
-    Row,
-    check_answers_output,
-    give,
-    ranked_rows,
-)
-from hubless.cli.arguments import (
-    Encoding,
-    KeyColumn,
-    Limit,
-    ModelPath,
-    Target,
-    VectorColumn,
-    check_inputs,
-)
-from hubless.cli.console import working
-from hubless.errors import InputError, warn
-from hubless.progress import report
-
-if TYPE_CHECKING:
-    from hubless.formats.spaces import Space
-    from hubless.matching.model import Model
-
-MIN_CONFIDENCE = 0.5
-PAIRS_WORTH_AN_INDEX = 10**9  # of a label and a reference query: some ten seconds
+import hubless
+from hubless.cli import arguments as args
+from hubless.cli.arguments import argument, option
+from hubless.cli.console import show_table, working
+from hubless.errors import InputError
 
 
 def match(
-    model_path: ModelPath,
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help=QUERIES_HELP)],
-    target: Target,
+    model: args.ModelPath,
+    source: Annotated[str, argument("SOURCE", args.QUERIES_HELP)],
+    target: args.Target,
     keys: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[KEY]...", help="Keys of SOURCE; without any, one a line on stdin."
-        ),
+        argument("[KEY]...", "The keys of SOURCE to match. With none, they are read from stdin."),
     ] = None,
-    k: K = 10,
-    limit: Limit = None,
-    output: Output = None,
+    k: args.K = 10,
+    limit: args.Limit = None,
+    output: args.Answers = None,
     one_to_one: Annotated[
         bool,
-        typer.Option(
-            "--one-to-one",
-            help="Give each query one label at most, and each label one query. With no keys, "
+        option(
+            None,
+            "Give each query at most one label, and each label at most one query. With no keys, "
             "all of SOURCE is matched.",
+            "--one-to-one",
         ),
     ] = False,
     min_confidence: Annotated[
         float | None,
-        typer.Option(
+        option(
+            "P",
+            "With --one-to-one, leave out matches whose confidence is below this. The default is "
+            "0.5, and 0 pairs as many as possible.",
             min=0,
             max=1,
-            metavar="P",
-            help=f"With --one-to-one, leave out matches less sure than this: {MIN_CONFIDENCE} by "
-            "default, and 0 pairs as many as possible.",
         ),
     ] = None,
     candidates: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Only these keys of TARGET, one a line, may be answers."),
+        option("FILE", "Allow only the keys of TARGET that this file lists, one a line."),
     ] = None,
-    key_column: KeyColumn = None,
-    vector_column: VectorColumn = None,
-    encoding: Encoding = None,
+    key_column: args.KeyColumn = None,
+    vector_column: args.VectorColumn = None,
+    encoding: args.Encoding = None,
 ) -> None:
-    """Print the best labels for each key as TSV: query, rank, label and score, highest first.
+    """Find the best labels for some queries, or match two sets one to one.
 
-    With --one-to-one the last column is a confidence, and a query with no partner has no row.
+    It prints TSV with the columns query, rank, label and score, the best first. With --one-to-one
+    the last column is a confidence, and a query with no partner has no row.
 
     \b
     Examples:
       hubless match de-en.parquet de.vec en.vec Hund Katze -k 5
       cut -f1 test.tsv | hubless match de-en.parquet de.vec en.vec | head
-      hubless match model.parquet welsh.parquet english.parquet --one-to-one -o pairs.tsv
       hubless match de-en.parquet de.vec en.vec --one-to-one -o dictionary.tsv
     """
     if min_confidence is not None and not one_to_one:
         raise InputError("--min-confidence goes with --one-to-one. Add that, or leave it out.")
-    check_inputs(model_path, target)
-    check_answers_output(output, model_path, source, target, candidates)
-    from hubless.cli import lookup
-    from hubless.cli.loading import Reading, encoded_queries, keyed_pair, read_for
-    from hubless.matching.origins import origin_of
+    args.check_table_output(output, model, source, target, candidates)
+    from hubless.encoding.queries import needs_encoding
     from hubless.matching.storage import load_model
 
-    with working():
-        model, reading = load_model(model_path), Reading(limit, key_column, vector_column, encoding)
-        if not model.notes.get("aligned", True):
-            warn(f"{model_path}: its fit found no alignment, so these answers are guesses.")
-        allowed = lookup.read_candidates(candidates, encoding) if candidates else None
-        queries = encoded_queries(model, source)
-        asked = lookup.given_keys(keys or []) if keys or queries is None else []
-        if queries is not None:
-            [labels] = read_for(model, {"target": target}, reading)
-        elif asked or one_to_one:
-            queries, labels = read_for(model, {"source": Path(source), "target": target}, reading)
-        else:
-            raise InputError("no keys to match. Give them as arguments, or one a line on stdin.")
-        if asked:
-            asked = list(dict.fromkeys(asked)) if one_to_one else asked
-            queries = lookup.queries_of(asked, queries, Path(source), origin_of(model))
-        if allowed:
-            labels = lookup.only(allowed, labels, target)
-        queries, labels = keyed_pair(model, queries, labels)
-        if one_to_one:
-            least = MIN_CONFIDENCE if min_confidence is None else min_confidence
-            rows = _partners(model, queries, labels, least)
-        else:
-            rows = _best(model, queries, labels, min(k, len(labels.keys)))
-    give(rows, output, "confidence" if one_to_one else "score")
+    loaded = load_model(model)
+    lines = [key.encode(errors="surrogateescape") for key in keys or ()]  # UTF-8, in any locale
+    takes_keys = not needs_encoding(source, loaded.record.origins.get("source"))
+    if takes_keys and not lines and sys.stdin and not sys.stdin.isatty():
+        lines = sys.stdin.buffer.read().splitlines()
+    keys = [line.decode("utf-8-sig", "replace") for line in lines if line.strip()]
+    if takes_keys and not (keys or one_to_one):
+        raise InputError("no keys to match. Give them as arguments, or one a line on stdin.")
 
-
-def _best(model: "Model", queries: "Space", labels: "Space", k: int) -> Iterable[Row]:
-    from hubless.index.labels import MappedLabels
-
-    if len(labels.keys) * len(model.reference) > PAIRS_WORTH_AN_INDEX:
-        print("note: `hubless index` would correct these labels once for all.", file=sys.stderr)
-    report("mapping the labels")
-    mapped = MappedLabels.lazy(model, labels.matrix, one_pass=True)
-    return ranked_rows(
-        model,
-        queries,
-        k,
-        lambda batch: mapped.rank(model, model.map_queries(batch), k)[:2],
-        labels.keys.__getitem__,
+    queries, labels = args.vector_files(
+        [source, target], limit, key_column, vector_column, encoding
     )
-
-
-def _partners(model: "Model", queries: "Space", labels: "Space", least: float) -> Iterable[Row]:
-    from hubless.linking.one_to_one import assign
-
-    report("matching one to one")
-    partners, confidence = assign(model, queries.matrix, labels.matrix, least)
-    matches = zip(queries.keys, partners.tolist(), confidence.tolist(), strict=True)
-    rows = [(query, 1, labels.keys[row], sure) for query, row, sure in matches if row >= 0]
-    print(f"{len(rows):,} of {len(partners):,} queries have a partner.", file=sys.stderr)
-    return rows
+    how: dict[str, Any] = {"one_to_one": one_to_one, "candidates": candidates, "encoding": encoding}
+    how |= {} if min_confidence is None else {"min_confidence": min_confidence}
+    with working():
+        answers = hubless.match(loaded, queries, labels, keys or None, k, **how)
+    matched = answers.drop_nulls("label")
+    if one_to_one:
+        print(f"{len(matched):,} of {len(answers):,} queries have a partner.", file=sys.stderr)
+    show_table(matched, output)

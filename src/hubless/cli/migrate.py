@@ -1,136 +1,139 @@
-"""`hubless migrate`: fit the way from a new model's queries to an old index, and report on it."""
+"""`hubless migrate`, `hubless adapt` and `hubless halfway`."""
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from hubless.cli.arguments import (
-    VECTORS,
-    AsJson,
-    Encoding,
-    KeyColumn,
-    VectorColumn,
-    check_output,
-    read_spaces,
-)
-from hubless.cli.console import working
-from hubless.cli.moving import NEW_HELP, Old, OldQueries, done_of
+import hubless
+from hubless.cli import arguments as args
+from hubless.cli.arguments import argument, option
+from hubless.cli.console import show_table, working
 from hubless.errors import InputError
+from hubless.formats.paths import check_output
 
-if TYPE_CHECKING:
-    from hubless.migration.report import Report
-
-NOT_YET = 1  # the status of a gate that stays shut; bad input has 2
+NEW_HELP = "The documents that the new model has embedded so far, with the keys that OLD has."
+MigrationPath = Annotated[Path, argument("MODEL", "A model saved by `hubless migrate`.")]
+Old = Annotated[Path, argument("OLD", "The vectors of all documents, by the old embedding model.")]
+OldQueries = Annotated[Path | None, option("FILE", "The same queries, embedded by the old model.")]
 
 
 def migrate(
     old: Old,
-    new: Annotated[Path, typer.Argument(metavar="NEW", help=NEW_HELP)],
-    queries: Annotated[
-        Path,
-        typer.Option(metavar="Q", help=f"A sample of real queries, by the new model: {VECTORS}."),
-    ],
+    new: Annotated[Path, argument("NEW", NEW_HELP)],
+    queries: Annotated[Path, option("FILE", "Real queries, embedded by the new model.")],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="MODEL", help="The file to write.")
+        Path | None, args.output_option("MODEL", "Save the model, for `adapt` and `halfway`.")
     ] = None,
     old_queries: OldQueries = None,
     qrels: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Right answers to some of Q, to measure MRR and nDCG."),
+        option("FILE", "Right answers to some of the queries, to measure MRR and nDCG."),
     ] = None,
     order: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Write the keys that NEW lacks, most useful first: .parquet, .csv or .tsv.",
-        ),
+        option("FILE", "Write the keys that NEW lacks, the most useful first, to this table."),
     ] = None,
     min_recall: Annotated[
         float | None,
-        typer.Option(
+        option(
+            "R",
+            "Exit with status 1 if the lower bound of recall@10, against the new model's own top "
+            "10, is below this value. Give a share such as 0.8, or a percentage such as 80.",
             min=0,
             max=100,
-            metavar="R",
-            help="Exit with status 1 unless search as it is now surely finds so much of the new "
-            "model's top 10: a share such as 0.8, or a percentage such as 80.",
         ),
     ] = None,
-    method: Annotated[str, typer.Option(help="`mapping` or `mapping+correction`.")] = "auto",
-    seed: Annotated[int, typer.Option(min=0, help="Seeds the validation folds.")] = 0,
-    as_json: AsJson = False,
-    key_column: KeyColumn = None,
-    vector_column: VectorColumn = None,
-    encoding: Encoding = None,
+    method: Annotated[str, option("NAME", "The method, as for `hubless fit`.")] = "auto",
+    seed: args.Seed = 0,
+    as_json: args.AsJson = False,
+    key_column: args.KeyColumn = None,
+    vector_column: args.VectorColumn = None,
+    encoding: args.Encoding = None,
 ) -> None:
-    """Search an old index with a new model's queries, and learn whether to switch yet.
-
-    `hubless adapt` and `hubless halfway` then use MODEL.
+    """Learn to search an old index with a new model's queries, and report when to switch.
 
     \b
     Example:
       hubless migrate old.parquet new.parquet --queries questions.parquet -o move.parquet
     """
-    files = [old, new, queries, *filter(None, [old_queries])]
-    _check_outputs(output, order, [*files, *filter(None, [qrels])])
-    import numpy as np
-    import polars as pl
-
-    from hubless.datasets.pairing import in_order_of
-    from hubless.formats.pairs import read_pairs
-    from hubless.formats.spreadsheets import write_rows
-    from hubless.matching.origins import with_origins
-    from hubless.migration.migration import Migration
-    from hubless.migration.storage import save_bridge
-
-    with working():
-        index, again, asked, *before = read_spaces(files, None, key_column, vector_column, encoding)
-        rows, vectors = done_of(index, again, new)
-        asked_before = in_order_of(asked, before[0], files[-1]) if before else None
-        answers = read_pairs(qrels, asked.keys, index.keys, encoding=encoding) if qrels else None
-        migration = Migration(method, random_state=seed).fit(
-            vectors,
-            index.matrix[rows],
-            index.matrix,
-            asked.matrix,
-            old_queries=asked_before,
-            rows=rows,
-            answers=np.column_stack(answers[:2]) if answers else None,
-        )
-        if order:
-            left = migration.order(index.matrix, asked.matrix, done=rows)
-            write_rows(order, pl.DataFrame({"key": pl.Series(index.keys).gather(left)}))
-        if output:
-            bridge = migration.bridge_
-            model = with_origins(bridge.model, queries, old)
-            save_bridge(output, bridge.with_model(model), migration.report_)
-    report, gate = migration.report_, _gate(migration.report_, min_recall)
-    print(json.dumps(report | gate) if as_json else _as_text(report, gate))
-    if not gate.get("passed", True):
-        raise typer.Exit(NOT_YET)
-
-
-def _check_outputs(output: Path | None, order: Path | None, inputs: list[Path]) -> None:
-    from hubless.cli.answers import check_answers_output
-    from hubless.cli.arguments import check_inputs
-
-    check_inputs(*inputs)
-    check_answers_output(order, *inputs)
+    paths = [old, new, queries, old_queries]
+    args.check_table_output(order, *paths, qrels)
     if output:
-        check_output(output, *inputs)
+        check_output(output, *paths, qrels)
     if output and order and output.resolve() == order.resolve():
         raise InputError(f"{output}: is both -o and --order. Give each its own file.")
+    files = [*args.vector_files(paths, None, key_column, vector_column, encoding), qrels]
+    how: dict[str, Any] = {"method": method, "random_state": seed, "encoding": encoding}
+    with working():
+        migration = hubless.migrate(*files, order=bool(order), **how)
+        if order:
+            show_table(migration.order_, order)
+        if output:
+            migration.save(output)
+    report, gate = migration.report_, {}
+    if min_recall is not None:
+        percent = min_recall if min_recall > 1 else 100 * min_recall
+        gate = {"min_recall": percent, "passed": migration.reaches(percent)}
+    print(json.dumps(report | gate) if as_json else _as_text(report, gate))
+    if not gate.get("passed", True):
+        raise typer.Exit(1)  # bad input has status 2
 
 
-def _gate(report: "Report", min_recall: float | None) -> dict[str, Any]:
-    if min_recall is None:
-        return {}
-    least = min_recall if min_recall > 1 else 100 * min_recall
-    return {"min_recall": least, "passed": report["now"]["low"] >= least}
+def adapt(
+    model: MigrationPath,
+    queries: args.Queries,
+    output: Annotated[Path, args.output_option("FILE", "The Parquet file of vectors to write.")],
+    key_column: args.KeyColumn = None,
+    vector_column: args.VectorColumn = None,
+    encoding: args.Encoding = None,
+) -> None:
+    """Convert the new model's queries into vectors that can search the old index.
+
+    \b
+    Example:
+      hubless adapt move.parquet questions.parquet -o adapted.parquet
+    """
+    check_output(output, model, queries)
+    from hubless.formats.spaces import write_space
+
+    [file] = args.vector_files([queries], None, key_column, vector_column, encoding)
+    with working():
+        adapted = hubless.Migration.load(model).adapt(file)
+        write_space(output, adapted)
+    print(f"Wrote {output}: {len(adapted.keys):,} vectors for the old index.")
 
 
-def _as_text(report: "Report", gate: dict[str, Any]) -> str:
+def halfway(
+    model: MigrationPath,
+    old: Old,
+    queries: args.Queries,
+    new: Annotated[Path | None, option("FILE", NEW_HELP)] = None,
+    old_queries: OldQueries = None,
+    k: args.K = 10,
+    output: args.Answers = None,
+    key_column: args.KeyColumn = None,
+    vector_column: args.VectorColumn = None,
+    encoding: args.Encoding = None,
+) -> None:
+    """Search the old and the new vectors together, while documents are embedded again.
+
+    QUERIES are by the new model. It prints TSV with the columns query, rank, label and score.
+
+    \b
+    Example:
+      hubless halfway move.parquet old.parquet questions.parquet --new new.parquet
+    """
+    paths = [old, queries, new, old_queries]
+    args.check_table_output(output, model, *paths)
+    files = args.vector_files(paths, None, key_column, vector_column, encoding)
+    with working():
+        answers = hubless.Migration.load(model).match(files[1], files[0], files[2], files[3], k)
+    show_table(answers, output)
+
+
+def _as_text(report: dict[str, Any], gate: dict[str, Any]) -> str:
     is_measured = any("mrr10" in row for row in report["routes"])
     lines = [
         "{method}, from {pairs:,} of {documents:,} documents and {queries:,} queries\n".format(

@@ -13,10 +13,10 @@ SHIPPED = ("config/", "workflow/profiles/")
 
 
 def run(context: typer.Context) -> None:
-    """Run the workflow, and write results/ here. Every option goes to Snakemake.
+    """Run the papers' experiments, or your own, and write results/ in this folder.
 
-    A path under config/ or workflow/profiles/ that is not in this folder means the one that comes
-    with hubless. Without --cores, all cores are used.
+    All options are passed to Snakemake. A path under config/ or workflow/profiles/ that is not in
+    this folder means the one that comes with hubless. Without --cores, all cores are used.
 
     \b
     Examples:

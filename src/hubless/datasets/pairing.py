@@ -22,12 +22,12 @@ def equal_keys(source: Sequence[str], target: Sequence[str]) -> tuple[np.ndarray
     return np.array(pairs)[:, 0], np.array(pairs)[:, 1]
 
 
-def in_order_of(space: Space, other: Space, place: object) -> np.ndarray:
-    """For each key of `space`, its vector in `other`, which was read from `place`."""
+def in_order_of(space: Space, other: Space) -> np.ndarray:
+    """For each key of `space`, its vector in `other`."""
     rows = {key: row for row, key in enumerate(other.keys)}
     if missing := [key for key in space.keys if key not in rows]:
         raise InputError(
-            f"{place}: lacks {len(missing):,} of {len(space.keys):,} keys, such as "
+            f"{other.name}: lacks {len(missing):,} of {len(space.keys):,} keys, such as "
             f"{missing[0]!r}. Encode the same items with both models."
         )
     return other.matrix[[rows[key] for key in space.keys]]

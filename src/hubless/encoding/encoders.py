@@ -1,6 +1,7 @@
 """Pretrained models, by their Hugging Face name or a folder. A model's own code is never run."""
 
 import logging
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,12 +14,17 @@ import numpy as np
 import xxhash
 
 from hubless import progress
-from hubless.errors import InputError
+from hubless.errors import InputError, unknown
 from hubless.formats.encoded import PHOTOS, TEXTS, Origin
 from hubless.formats.photos import open_photo
 
 EXTRA_MODULES = ("torch", "transformers", "sentence_transformers", "PIL")
 SPECIAL_TOKENS = 8  # at most, that a tokenizer adds to a text
+# The names under which a model may list its prompt for each role.
+ROLES = {"query": ("query",), "document": ("document", "passage", "corpus")}
+# The E5 models were trained with these prompts, but their files do not list them.
+E5 = re.compile(r"(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?")
+E5_PROMPTS = {"query": "query: ", "document": "passage: "}
 
 
 class Encoded(NamedTuple):
@@ -32,24 +38,30 @@ class Encoded(NamedTuple):
 class TextEncoder:
     """sentence-transformers' vectors: the model's own pooling, or the mean of its tokens."""
 
-    def __init__(self, model: str, revision: str | None, prompt: str | None) -> None:
+    def __init__(self, model: str, revision: str | None, prompt: str | None, role: str) -> None:
         from sentence_transformers import SentenceTransformer
 
         self._model = SentenceTransformer(model, revision=revision, trust_remote_code=False)
+        self._encode = getattr(self._model, f"encode_{role}" if role else "encode")
         if prompt is None:
-            prompt = self._model.prompts.get(self._model.default_prompt_name or "", "")
-        self.origin = Origin(model, revision or _revision(model), prompt or "", TEXTS)
+            prompt = self._own_prompt(model, role)
+        self.origin = Origin(model, revision or _revision(model), prompt, TEXTS, role)
         self.batch_size = 32 if self._model.device.type == "cpu" else 128
         self(["a"])  # a model that takes no text is refused now, with the others
 
     def __call__(self, texts: Sequence[str]) -> list[Encoded]:
-        vectors = self._model.encode(
+        vectors = self._encode(
             list(texts), prompt=self.origin.prompt, batch_size=len(texts), show_progress_bar=False
         )
         return [
             Encoded(vector, self._is_cut(self.origin.prompt + text))
             for vector, text in zip(np.asarray(vectors, np.float32), texts, strict=True)
         ]
+
+    def _own_prompt(self, model: str, role: str) -> str:
+        prompts = E5_PROMPTS if E5.fullmatch(Path(model).name) else self._model.prompts
+        names = [*ROLES.get(role, ()), self._model.default_prompt_name or ""]
+        return next(filter(None, map(prompts.get, names)), "")
 
     def _is_cut(self, text: str) -> bool:
         most = self._model.max_seq_length
@@ -130,12 +142,14 @@ def require_extra() -> None:
 
 
 def load_encoder(
-    model: str, kind: str, prompt: str | None = None, revision: str | None = None
+    model: str, kind: str, prompt: str | None = None, role: str = "", revision: str | None = None
 ) -> Encoder:
     """The model on a GPU, where PyTorch sees one. `revision` is for a model of the hub."""
     require_extra()
-    if prompt and kind == PHOTOS:
-        raise InputError("a prompt goes before each text, and photos take none. Leave it out.")
+    if role and role not in ROLES:
+        raise InputError(unknown("role", str(role), ROLES))
+    if (prompt or role) and kind == PHOTOS:
+        raise InputError("a prompt or a role is for texts, and photos take none. Leave it out.")
     if Path(model).is_dir():
         model, revision = str(Path(model).resolve()), None
     elif revision is None:  # Keep to the copy at hand, or shards and resumed runs could differ.
@@ -146,7 +160,7 @@ def load_encoder(
         with _quietly():
             if kind == PHOTOS:
                 return PhotoEncoder(model, revision)
-            return TextEncoder(model, revision, prompt)
+            return TextEncoder(model, revision, prompt, role)
     # The hub lets through the errors of its HTTP client, and a model's files those of any parser.
     except Exception as error:
         if "trust_remote_code" in str(error):
@@ -159,19 +173,6 @@ def load_encoder(
             f"{model}: cannot be loaded as a model for {kind} ({cause}). Give the Hugging Face "
             "name of one, or a folder that holds one."
         ) from error
-
-
-def encode_texts(encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
-    """A row for each of `texts`, held in memory. Those of a length share a batch."""
-    order = np.argsort([-len(text) for text in texts], kind="stable")
-    vectors: list[Any] = []
-    for start in range(0, len(texts), encoder.batch_size):
-        progress.report(f"encoding with {encoder.origin.model}", start, len(texts))
-        batch = [texts[row] for row in order[start : start + encoder.batch_size]]
-        vectors += [one.vector for one in encoder(batch)]
-    if not np.isfinite(matrix := np.array(vectors)).all():
-        raise InputError(f"{encoder.origin.model}: gives NaN or infinity. Use another.")
-    return matrix[np.argsort(order)]
 
 
 @contextmanager

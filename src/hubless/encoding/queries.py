@@ -2,55 +2,82 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from hubless import progress
-from hubless.encoding.encoders import Encoded, load_encoder
+from hubless.encoding import encoders
+from hubless.encoding.encode import text_items
+from hubless.encoding.journal import Job, encode_in_memory
 from hubless.errors import InputError, warn
 from hubless.formats.encoded import PHOTOS, Origin
-from hubless.formats.examples import Examples
+from hubless.formats.inputs import VectorFile, is_frame, is_path
 from hubless.formats.items import Item
 from hubless.formats.parquet import reading_parquet
 from hubless.formats.photos import PHOTO_ENDINGS, holds_photos, list_photos
+from hubless.formats.spaces import Space
 from hubless.formats.streams import StrPath, content_ending, open_bytes, open_seekable
 from hubless.formats.texts import JSON_ENDINGS, TABLE_ENDINGS, read_texts
 
 _FILE_NAME = re.compile(r"\S*[/\\]\S*|.*\.(parquet|np[yz]|vec|bin|txt|[ct]sv|jsonl?|gz|bz2|xz|zip)")
 
 
-def raw_queries(query: StrPath, origin: Origin | None) -> Examples | None:
-    """A text, a photo, a file of texts or a folder of photos, encoded by `origin`.
+def needs_encoding(query: StrPath, origin: Origin | None) -> bool:
+    """Whether `query` is a text, a photo, a file of texts or a folder of photos.
 
-    None if `query` is a file of vectors, or looks like the mistyped name of one.
+    It is not if it is a file of vectors, or looks like the mistyped name of one.
     """
     query = os.fspath(query)
+    takes_texts = origin is not None and origin.kind != PHOTOS
     if not os.path.exists(query):  # noqa: PTH110  (a Path raises at a long text)
-        if origin is None or origin.kind == PHOTOS or _is_file_name(query):
-            return None
-        return encode_queries([query], origin)
+        return takes_texts and not _is_file_name(query)
     if holds_photos(query) and not any(Path(query).glob("**/*.parquet")):
-        if origin is None or origin.kind != PHOTOS:
+        if origin is None or takes_texts:
             raise InputError(
                 f"{query}: is not a file of vectors, and the matcher was not fitted to photos from "
                 "`hubless encode`. Give vectors like those that it was fitted to."
             )
-        return _encode(list_photos(query), origin)
-    if origin is not None and origin.kind != PHOTOS and _holds_texts(query):
-        return _encode(list(read_texts(query)), origin)
-    return None
+        return True
+    return takes_texts and _holds_texts(query)
 
 
-def encode_queries(queries: Sequence[str], origin: Origin) -> Examples:
-    """Texts, or the paths of photos. Each is its own key; an unreadable photo is left out."""
-    if origin.kind == PHOTOS:
-        return _encode([Item(query, query) for query in queries], origin)
-    if not all(map(str.strip, queries)):
-        raise InputError("a query is empty. Give some text.")
-    return _encode([Item(q, q.encode(errors="replace").decode().strip()) for q in queries], origin)
+def encode_if_needed(queries: Any, origin: Origin | None) -> Space | None:
+    """The vectors that `origin` gives texts or photos. None if `queries` are vectors already."""
+    if are_texts(queries):
+        if origin is None:
+            raise InputError(
+                "texts can be queries only for a model that was fitted to the output of `encode`. "
+                "Give vectors."
+            )
+        return encode_queries(queries, origin)
+    if not (is_path(queries) and needs_encoding(queries, origin) and origin):
+        return None
+    path = queries.path if isinstance(queries, VectorFile) else queries
+    if not os.path.exists(path):  # noqa: PTH110
+        return encode_queries([os.fspath(path)], origin)
+    items = list_photos(path) if origin.kind == PHOTOS else read_texts(path)
+    return _encode(path, items, origin)
+
+
+def are_texts(given: Any) -> bool:
+    """Whether `given` is a list of texts, or `{key: text}`."""
+    if isinstance(given, str) or is_frame(given) or not hasattr(given, "__iter__"):
+        return False
+    values = given.values() if isinstance(given, Mapping) else given
+    return not is_path(given) and isinstance(next(iter(values), None), str)
+
+
+def encode_queries(queries: Any, origin: Origin) -> Space:
+    """Texts, or the paths of photos. In a list, each is its own key."""
+    keyed = queries.items() if isinstance(queries, Mapping) else ((one, one) for one in queries)
+    items = text_items(keyed)
+    numbered = [item._replace(key=str(row)) for row, item in enumerate(items)]  # keeps repeats
+    encoded = _encode("queries", numbered, origin)
+    return encoded.replace(keys=[items[int(row)].key for row in encoded.keys])
 
 
 def _is_file_name(query: str) -> bool:
@@ -75,23 +102,10 @@ def _holds_texts(path: str) -> bool:
     return len(re.findall(rb"\d[.,]\d", head)) < len(re.findall(rb"[\s,;]+", head)) / 4
 
 
-def _encode(items: list[Item], origin: Origin) -> Examples:
-    encoder = load_encoder(origin.model, origin.kind, origin.prompt, origin.revision)
-    if encoder.origin.revision != origin.revision:
-        warn(f"{origin.model}: has changed since the matcher was fitted. Fit it again.")
-    order = sorted(range(len(items)), key=lambda row: -len(items[row].content))
-    encoded: dict[int, Encoded] = {}
-    for start in range(0, len(order), encoder.batch_size):
-        progress.report("encoding the queries", start, len(order))
-        rows = order[start : start + encoder.batch_size]
-        encoded |= zip(rows, encoder([items[row].content for row in rows]), strict=True)
-
-    vectors = {row: v for row in range(len(items)) if (v := encoded[row].vector) is not None}
-    if not vectors:
-        raise InputError(f"{encoded[0].fault}. Give a JPEG or PNG.")
-    for fault in filter(None, (result.fault for result in encoded.values())):
-        warn(f"{fault}, and is skipped.")
-    if cut := sum(result.cut for result in encoded.values()):
-        warn(f"{cut:,} of {len(items):,} queries were cut at the length that {origin.model} reads.")
-    keys, _, classes = zip(*(items[row] for row in vectors), strict=True)
-    return Examples(list(keys), np.stack(list(vectors.values())), classes)
+def _encode(name: object, items: Iterable[Item], origin: Origin) -> Space:
+    model, revision, prompt, kind, role = origin
+    load = partial(encoders.load_encoder, model, kind, prompt, role, revision)
+    encoded = encode_in_memory(Job(name, items, kind, load))
+    if encoded.origin and encoded.origin.revision != revision:
+        warn(f"{model}: has changed since the matcher was fitted. Fit it again.")
+    return encoded.replace(origin=origin)

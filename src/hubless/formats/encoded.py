@@ -24,11 +24,13 @@ class Origin(NamedTuple):
     revision: str
     prompt: str = ""
     kind: str = TEXTS
+    role: str = ""  # "query" or "document", if one was given
 
     @classmethod
     def of(cls, noted: Any) -> "Origin | None":
         """From notes that hold `_asdict()`; None from anything else."""
-        values: list[Any] = [noted.get(f) for f in cls._fields] if isinstance(noted, dict) else [0]
+        noted = {"role": ""} | noted if isinstance(noted, dict) else {}
+        values: list[Any] = [noted.get(field) for field in cls._fields]
         return cls(*values) if all(isinstance(value, str) for value in values) else None
 
     def __str__(self) -> str:
@@ -89,14 +91,14 @@ def join_shards(shards: Sequence[StrPath], output: StrPath) -> Counts:
                 f"{shard}: was not encoded as {shards[0]} was, by {origins[0]}. The model has "
                 "changed between them: delete the shards, and encode them again."
             )
-    tally = Counts(
+    counts = Counts(
         sum(noted["rows"] for noted in notes),
         sum(noted["cut"] for noted in notes),
         [key for noted in notes for key in noted["skipped"]],
     )
     schemas = [pq.read_schema(shard) for shard in shards if read_notes(shard)["rows"]]
     if not schemas:
-        raise InputError(f"{output}: none of its photos can be read, such as {tally.skipped[0]}.")
+        raise InputError(f"{output}: none of its photos can be read, such as {counts.skipped[0]}.")
 
     def groups() -> Iterator[pa.Table]:
         for shard in shards:
@@ -104,5 +106,5 @@ def join_shards(shards: Sequence[StrPath], output: StrPath) -> Counts:
                 yield from map(parquet.read_row_group, range(parquet.num_row_groups))
 
     width = schemas[0].field("vector").type.list_size
-    write_encoded(output, groups(), width, "class" in schemas[0].names, notes[0] | tally._asdict())
-    return tally
+    write_encoded(output, groups(), width, "class" in schemas[0].names, notes[0] | counts._asdict())
+    return counts

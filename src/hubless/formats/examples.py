@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Sequence
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -24,56 +24,54 @@ NAME_HEADINGS = (*KEY_HEADINGS, "keys", "ids", "path", "file", "filename", "imag
 _DECIMAL = re.compile(r" ?[-+]?\d*[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
-class Examples(NamedTuple):
-    """Row i of `matrix` is the example `keys[i]`, of the class `classes[i]` where that is known."""
-
-    keys: list[str]
-    matrix: np.ndarray
-    classes: Sequence[str | None]
-
-
 def read_examples(
     path: StrPath, limit: int | None = None, class_column: str | None = None, **options: Any
-) -> Examples:
-    """Vectors with the classes of a column or array such as `class` or `labels`, or else of keys
-    that mostly repeat. With neither, every class is None. `options` go to `read_rows`.
+) -> Space:
+    """Vectors with their `classes`, from a column or array such as `class` or `labels`.
+
+    Without one, keys that mostly repeat are the classes. `options` go to `read_rows`.
     """
     headings, is_parquet = _headings(path)
     column = class_column or find_heading(headings, CLASS_HEADINGS)
     if column is None or column == options.get("key_column"):
-        keys, matrix = read_rows(path, limit, **options)
-        if column or 2 * len(set(keys)) <= len(keys):
-            return Examples(number_rows(len(keys)), matrix, keys)
-        return Examples(keys, matrix, [None] * len(keys))
+        return with_classes(read_rows(path, limit, **options), are_keys=bool(column))
 
     key_column = options.pop("key_column", None) or find_heading(headings, NAME_HEADINGS)
-    classes: Sequence[str | None]
     if is_parquet and key_column and not options.get("vector_column") and "vector" in headings:
-        keys, matrix = read_rows(path, limit, key_column=key_column, **options)
-        classes = _parquet_column(path, column, headings)[: len(keys)]  # where some may be null
-    else:
-        classes, matrix = read_rows(path, limit, key_column=column, **options)
-        named = key_column and read_rows(path, limit, key_column=key_column, **options)
-        keys = named.keys if named else number_rows(len(matrix))
-    return Examples(keys, matrix, classes)
+        space = read_rows(path, limit, key_column=key_column, **options)
+        # Read apart from the vectors, because a class may be null and a key may not.
+        return space.replace(classes=_parquet_column(path, column, headings)[: len(space.keys)])
+    space = read_rows(path, limit, key_column=column, **options)
+    named = key_column and read_rows(path, limit, key_column=key_column, **options)
+    keys = named.keys if named else number_rows(len(space.keys))
+    return space.replace(keys=keys, classes=space.keys)
 
 
-def read_classes(path: StrPath, names: Sequence[str], **options: Any) -> Space:
-    """A vector a class, named by its key or its class column, whichever has more of `names`.
+def with_classes(space: Space, are_keys: bool = False) -> Space:
+    """`space` with a class or None for each row. Keys that mostly repeat are taken as classes."""
+    if space.classes:
+        return space
+    if are_keys or 2 * len(set(space.keys)) <= len(space.keys):
+        return space.replace(keys=number_rows(len(space.keys)), classes=space.keys)
+    return space.replace(classes=[None] * len(space.keys))
+
+
+def one_row_per_class(space: Space, names: Sequence[str]) -> Space:
+    """A vector for each class, named by its key or its class, whichever has more of `names`.
 
     A class with several rows, such as several descriptions, gets their mean.
     """
-    keys, matrix, classes = read_examples(path, **options)
-    if None not in classes:
-        by_class = [str(name) for name in classes]
+    keys, matrix = space
+    if None not in space.classes:
+        by_class = [str(name) for name in space.classes]
         keys = max(by_class, keys, key=lambda found: (class_rows(names, found) >= 0).sum())
     rows = {key: row for row, key in enumerate(dict.fromkeys(keys))}
-    if len(rows) == len(keys):
-        return Space(keys, matrix)
-    of_row = np.array([rows[key] for key in keys])
-    sums = np.zeros((len(rows), matrix.shape[1]))
-    np.add.at(sums, of_row, matrix)
-    return Space(list(rows), (sums / np.bincount(of_row)[:, None]).astype(np.float32))
+    if len(rows) < len(keys):
+        of_row = np.array([rows[key] for key in keys])
+        sums = np.zeros((len(rows), matrix.shape[1]))
+        np.add.at(sums, of_row, matrix)
+        matrix = (sums / np.bincount(of_row)[:, None]).astype(np.float32)
+    return space.replace(keys=list(rows), matrix=matrix, classes=())
 
 
 def class_rows(classes: Sequence[str | None], names: Sequence[str]) -> np.ndarray:
@@ -84,16 +82,15 @@ def class_rows(classes: Sequence[str | None], names: Sequence[str]) -> np.ndarra
     return np.array([rows.get(name or "", -1) for name in classes], np.int64)
 
 
-def report_strays(
-    examples: Examples, rows: np.ndarray, names: Sequence[str], path: StrPath, fate: str
-) -> None:
-    """Warn of the examples whose class is not among the `names` of `path`."""
-    strays = [name for name, row in zip(examples.classes, rows, strict=True) if name and row < 0]
-    if strays:
-        hint = unknown("class", strays[0], names).partition(" Choose from")[0]
+def warn_of_unknown_classes(examples: Space, classes: Space, outcome: str) -> None:
+    """Warn of the examples whose class has no vector, and say what happens to them."""
+    rows = class_rows(examples.classes, classes.keys)
+    missing = [name for name, row in zip(examples.classes, rows, strict=True) if name and row < 0]
+    if missing:
+        hint = unknown("class", missing[0], classes.keys).partition(" Choose from")[0]
         warn(
-            f"{path}: lacks {len(set(strays)):,} of the examples' classes, so {len(strays):,} of "
-            f"{len(rows):,} examples {fate}. The first: {hint}"
+            f"{classes.name}: lacks {len(set(missing)):,} of the examples' classes, so "
+            f"{len(missing):,} of {len(rows):,} examples {outcome}. The first: {hint}"
         )
 
 

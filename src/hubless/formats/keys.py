@@ -16,6 +16,9 @@ class KeyIndex:
         self._keys = keys
         self._scans_left = SCANS
 
+    def __len__(self) -> int:
+        return len(self._keys)
+
     def find(self, word: str) -> int | None:
         """The row of `word`: the first, if its key repeats. None if there is no such key."""
         if self._scans_left:

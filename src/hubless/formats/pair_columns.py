@@ -2,8 +2,13 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from hubless.errors import InputError
+from hubless.formats.inputs import is_frame
 from hubless.formats.keys import KeyIndex
 from hubless.formats.tables import INDEX_HEADING, Row, choose_separator, split_rows
 
@@ -30,7 +35,9 @@ class PairColumns(NamedTuple):
     relevance: int | None = None  # in judgements of relevance, where 0 marks what is no pair
 
 
-def find_pairs(lines: list[str], source: KeyIndex, target: KeyIndex) -> PairColumns:
+def find_pairs(path: object, lines: list[str], source: KeyIndex, target: KeyIndex) -> PairColumns:
+    has_keys = bool(len(source) or len(target))
+
     def is_known(word: str) -> bool:
         return source.find(word) is not None or target.find(word) is not None
 
@@ -67,13 +74,10 @@ def find_pairs(lines: list[str], source: KeyIndex, target: KeyIndex) -> PairColu
         if _named_sides(cells) or (looks_so and not is_pair(cells)):
             header, rows = [cell.lower() for cell in cells], rows[index + 1 :]
             break
-        if any(map(is_known, cells[:2])):
+        if not has_keys or any(map(is_known, cells[:2])):
             break
-    if header == ["query-id", "corpus-id", "score"]:  # BEIR's
-        return PairColumns(rows, 0, 1, 2)
-    sample = [cells for _, cells in rows[:SAMPLE_LINES]]
-    if sample and all(len(c) == 4 and c[1] in ("0", "Q0") and _is_whole(c[3]) for c in sample):
-        return PairColumns(rows, 0, 2, 3)  # TREC's
+    if judgements := _as_judgements(header, rows):
+        return judgements
     sides = _named_sides(header)
     left, right = sides or (0, 1)
     has_index = len(header) > 2 and _is_index(header[0])
@@ -81,10 +85,47 @@ def find_pairs(lines: list[str], source: KeyIndex, target: KeyIndex) -> PairColu
         not sides and (has_index or _starts_with_numbers(rows))
     ):
         plain, shifted = count_pairs(left, right), count_pairs(left + 1, right + 1)
+        if not (has_keys or has_index):
+            raise InputError(
+                f"{path}: its first column may hold keys or number the rows. Give source_keys and "
+                "target_keys, or head the two columns `source` and `target`."
+            )
         # Keys may be row numbers too, so the header decides where both readings fit.
         if shifted > plain or (has_index and 2 * shifted >= plain):
             return PairColumns(rows, left + 1, right + 1)
     return PairColumns(rows, left, right)
+
+
+def pairs_in_memory(pairs: Any) -> PairColumns:
+    """The columns of a frame, or of any rows of two keys."""
+    header, rows = [], []
+    if is_frame(pairs):
+        header = [str(name).lower() for name in pairs.columns]
+        pairs = zip(*(pairs[name] for name in pairs.columns), strict=True)
+    elif isinstance(pairs, Mapping):
+        pairs = pairs.items()
+    for number, row in enumerate(pairs if isinstance(pairs, Iterable) else [pairs], 1):
+        cells = row if isinstance(row, tuple | list | np.ndarray) else [row]
+        rows.append(Row(number, ["" if _is_missing(cell) else str(cell) for cell in cells]))
+    if judgements := _as_judgements(header, rows):
+        return judgements
+    if len(header) > 2 and not _named_sides(header):
+        raise InputError("pairs: has more than two columns. Name two of them source and target.")
+    return PairColumns(rows, *(_named_sides(header) or (0, 1)))
+
+
+def _is_missing(cell: object) -> bool:
+    return not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>")
+
+
+def _as_judgements(header: list[str], rows: list[Row]) -> PairColumns | None:
+    """The columns of BEIR's or TREC's judgements of relevance, if the table is either."""
+    if header == ["query-id", "corpus-id", "score"]:
+        return PairColumns(rows, 0, 1, 2)
+    sample = [cells for _, cells in rows[:SAMPLE_LINES]]
+    if sample and all(len(c) == 4 and c[1] in ("0", "Q0") and _is_whole(c[3]) for c in sample):
+        return PairColumns(rows, 0, 2, 3)
+    return None
 
 
 def _count_titles(rows: list[Row], separator: str) -> int:

@@ -4,14 +4,15 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hubless.errors import InputError, warn
 from hubless.formats import limits
+from hubless.formats.inputs import is_path
 from hubless.formats.keys import KeyIndex
-from hubless.formats.pair_columns import PairColumns, find_pairs
+from hubless.formats.pair_columns import PairColumns, find_pairs, pairs_in_memory
 from hubless.formats.streams import StrPath, open_bytes, read_whole
 from hubless.formats.tables import Row, lines_of
 from hubless.formats.text import decode, split_lines
@@ -31,36 +32,68 @@ class Pairs(NamedTuple):
 
 
 def read_pairs(
-    path: StrPath,
-    source_keys: Sequence[str],
-    target_keys: Sequence[str],
+    path: Any,
+    source_keys: Sequence[str] = (),
+    target_keys: Sequence[str] = (),
     *,
     languages: tuple[str, str] | None = None,
     swap: bool = False,
     encoding: str | None = None,
-) -> Pairs:
-    """Read pairs of words, and find each word's row among the keys of its side.
+) -> list[tuple[str, str]]:
+    """Read pairs of keys, such as a bilingual dictionary or BEIR's or TREC's relevance judgements.
 
-    `swap` takes the second column as the source. In a file of rows like `en dog fr chien`,
-    `languages` picks the rows and says which language is the source.
+    Parameters
+    ----------
+    path : str, path, frame or list of pairs
+        A table with a source key and a target key in each row. Judgements of 0 are left out.
+    source_keys, target_keys : list of str, optional
+        The keys of the two spaces. They settle whether a first row such as `es it` is a header or
+        a pair, and whether a first column of numbers holds keys.
+    languages : (str, str), optional
+        For rows such as `en dog fr chien`: the source language and the target language.
+    swap : bool
+        Take the second column as the source.
+    encoding : str, optional
+        The encoding of a file that is not UTF-8.
+
+    Returns
+    -------
+    list of (str, str)
+        The distinct pairs, in the order of the table.
+
+    Examples
+    --------
+    >>> ("Hund", "dog") in hubless.read_pairs("examples/words/test.tsv")
+    True
     """
-    source, target = KeyIndex(source_keys), KeyIndex(target_keys)
+    name = path if is_path(path) else "pairs"
+    if is_path(path):
+        source, target = KeyIndex(source_keys), KeyIndex(target_keys)
 
-    def count_known(text: str) -> int:
-        words = re.findall(r'[^\s,;"]+', text[:SAMPLE_CHARACTERS])
-        foreign = [word for word in words if not word.isascii()]
-        return sum(side.find(word) is not None for word in foreign for side in (source, target))
+        def count_known(text: str) -> int:
+            words = re.findall(r'[^\s,;"]+', text[:SAMPLE_CHARACTERS])
+            foreign = [word for word in words if not word.isascii()]
+            return sum(side.find(w) is not None for w in foreign for side in (source, target))
 
-    text = decode(path, _read(path), encoding, count_known=count_known)
-    columns = find_pairs(list(lines_of(text)), source, target)
+        text = decode(path, _read(path), encoding, count_known=count_known)
+        columns = find_pairs(path, list(lines_of(text)), source, target)
+    else:
+        columns = pairs_in_memory(path)
     if _names_languages(columns.rows):
-        words = _pick_languages(path, columns.rows, languages)
+        words = _pick_languages(name, columns.rows, languages)
         swap = swap and not languages
     else:
-        words = _pick_columns(path, columns)
-    if swap:
-        words = [(right, left) for left, right in words]
-    return _look_up(path, words, source, target)
+        words = _pick_columns(name, columns)
+    return list(dict.fromkeys((right, left) if swap else (left, right) for left, right in words))
+
+
+def pair_rows(
+    pairs: Any, source_keys: Sequence[str], target_keys: Sequence[str], **options: Any
+) -> Pairs:
+    """Read `pairs`, and find each key's row on its side. `options` go to `read_pairs`."""
+    words = read_pairs(pairs, source_keys, target_keys, **options)
+    name = pairs if is_path(pairs) else "pairs"
+    return _look_up(name, words, KeyIndex(source_keys), KeyIndex(target_keys))
 
 
 def read_names(path: StrPath, encoding: str | None = None) -> list[str]:

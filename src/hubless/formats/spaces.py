@@ -1,21 +1,39 @@
 """A space, which is keys and a float32 matrix, and its form as a Parquet file."""
 
 import os
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from hubless.formats.artefacts import Notes, open_parquet, write_table
+from hubless.formats.encoded import Origin
 
 ROW_GROUP_VALUES = 4_000_000
 
 
-class Space(NamedTuple):
-    """Row i of `matrix` belongs to `keys[i]`. Examples have their class as key, so keys repeat."""
-
+class _KeysAndMatrix(NamedTuple):
     keys: list[str]
     matrix: np.ndarray
+
+
+class Space(_KeysAndMatrix):
+    """Vectors with their keys. It unpacks as `keys, matrix`, and row i belongs to `keys[i]`.
+
+    `classes` has each row's class or None, `origin` is the pretrained model that made the vectors
+    where that is known, and `name` is what messages call them.
+    """
+
+    classes: Sequence[str | None] = ()
+    origin: Origin | None = None
+    name: str = "the vectors"
+
+    def replace(self, **changes: Any) -> "Space":
+        """A copy with other keys, matrix, classes, origin or name."""
+        copy = Space(changes.pop("keys", self.keys), changes.pop("matrix", self.matrix))
+        vars(copy).update(vars(self) | changes)
+        return copy
 
 
 def write_space(path: str | os.PathLike[str], space: Space, notes: Notes | None = None) -> None:
@@ -38,7 +56,7 @@ def read_space(path: str | os.PathLike[str]) -> Space:
             values = table["vector"].combine_chunks().flatten().to_numpy()
             matrix[len(keys) : len(keys) + len(table)] = values.reshape(-1, width)
             keys += table["key"].to_pylist()
-    return Space(keys, matrix)
+    return Space(keys, matrix).replace(name=str(path))
 
 
 def read_keys(path: str | os.PathLike[str]) -> list[str]:

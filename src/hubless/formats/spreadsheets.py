@@ -1,8 +1,10 @@
 """Rows written for people: Parquet, or CSV and TSV that are safe to open in a spreadsheet."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 
@@ -62,3 +64,16 @@ def _cell_text(cell: object) -> str | None:
 def _defuse(text: pl.Series) -> pl.Series:
     risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
     return ("'" + text).zip_with(risky.fill_null(False), text).alias(text.name)
+
+
+def answers_table(queries: Sequence[str], labels: np.ndarray, scores: np.ndarray) -> pl.DataFrame:
+    """`query`, `rank`, `label` and `score`, from a row of labels and of scores for each query."""
+    rows, ranks = np.indices(labels.shape).reshape(2, -1)
+    return pl.DataFrame(
+        {
+            "query": pl.Series(queries, dtype=pl.String).gather(rows),
+            "rank": ranks + 1,
+            "label": pl.Series(list(map(str, labels.ravel())), dtype=pl.String),
+            "score": scores.ravel().astype(np.float64),
+        }
+    )

@@ -204,6 +204,10 @@ def _cell(row: Cells, heading: str | None) -> str:
         cell = cell.decode(errors="replace")
     if cell is None or cell != cell:
         return ""
+    return clean_text(str(cell))
+
+
+def clean_text(text: str) -> str:
     # JSON can spell half of a surrogate pair, which no tokenizer takes.
-    text = str(cell).encode(errors="replace").decode()
+    text = text.encode(errors="replace").decode()
     return re.sub(r"\r\n?", "\n", text).strip()

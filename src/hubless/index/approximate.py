@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from hubless import progress
 from hubless.arrays import evenly_spaced
 from hubless.errors import InputError
-from hubless.index.backend import Backend, require_foldable_for
+from hubless.index.backend import Backend, Parts, require_foldable_for
 from hubless.index.exact import ExactBackend
 from hubless.index.inverted_file import InvertedFile
 from hubless.index.labels import MappedLabels
@@ -30,7 +29,7 @@ QUERIES_AT_ONCE = 256
 
 @dataclass(frozen=True)
 class Effort:
-    """What a search for the ten best spends, and the recall that it was measured to buy."""
+    """The lists probed and the labels scored for a top 10, and the recall measured with them."""
 
     probes: int = 0
     shortlist: int = 0
@@ -117,6 +116,9 @@ class FaissBackend(Backend):
         found = tuned._best_rows(model, asked[1::2], K + own)[0]
         return replace(tuned, effort=replace(effort, recall=_recall(found, best[1::2])))
 
+    def vectors_of(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.exact.vectors_of(keys)
+
     def keys(self) -> np.ndarray:
         return self.exact.keys()
 
@@ -129,18 +131,15 @@ class FaissBackend(Backend):
         measured_on = "sample queries" if len(self.sample) >= FEWEST_SAMPLE_QUERIES else "labels"
         return f"{super().__str__()}, recall@{K} {self.recall:.3f} on {measured_on}"
 
-    def write(self, folder: Path) -> dict[str, Any]:
-        np.save(folder / "sample.npy", self.sample)
-        return self.exact.write(folder) | {
-            "effort": asdict(self.effort),
-            "tuned_at": self.tuned_at,
-            "file": self.file and self.file.write(folder),
-        }
+    def state(self) -> tuple[Parts, dict[str, Any]]:
+        parts, frame = self.file.state() if self.file else ({}, None)
+        notes = {"effort": asdict(self.effort), "tuned_at": self.tuned_at, "file": frame}
+        return parts | self.exact.state()[0] | {"sample.npy": self.sample}, notes
 
     @classmethod
-    def read(cls, model: Model, folder: Path, notes: dict[str, Any]) -> Self:
-        exact, sample = ExactBackend.read(model, folder, notes), np.load(folder / "sample.npy")
-        file = InvertedFile.read(folder, notes["file"]) if notes["file"] else None
+    def restore(cls, model: Model, parts: Parts, notes: dict[str, Any]) -> Self:
+        exact, sample = ExactBackend.restore(model, parts, notes), np.array(parts["sample.npy"])
+        file = InvertedFile.restore(parts, notes["file"]) if notes["file"] else None
         return cls(exact, sample, file, Effort(**notes["effort"]), notes["tuned_at"])
 
 

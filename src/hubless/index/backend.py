@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from hubless.errors import InputError, unknown
@@ -14,12 +13,14 @@ if TYPE_CHECKING:
     from hubless.matching.model import Model
 
 # A back end's module loads when it is used. Its name is also that of the extra that it needs.
-HOMES = {
+BACKENDS = {
     "exact": "exact.ExactBackend",
     "faiss": "approximate.FaissBackend",
     "pgvector": "postgres.PostgresBackend",
 }
 URL_SCHEMES = ("postgresql://", "postgres://")
+# By file name: an array for .npy, a dictionary of arrays for .npz, and plain values for .json.
+Parts = dict[str, Any]
 
 
 class Backend(ABC):
@@ -65,6 +66,10 @@ class Backend(ABC):
         """Keys and scores for mapped queries. Of equal scores, the label added first leads."""
 
     @abstractmethod
+    def vectors_of(self, keys: "np.ndarray") -> tuple["np.ndarray", "np.ndarray"]:
+        """Those of `keys` that it has, in the order of adding, and their mapped vectors."""
+
+    @abstractmethod
     def keys(self) -> "np.ndarray":
         """In the order of adding."""
 
@@ -75,12 +80,12 @@ class Backend(ABC):
         return f"{len(self):,} labels, {self.name}"
 
     @abstractmethod
-    def write(self, folder: Path) -> dict[str, Any]:
-        """Write any files into an empty folder, and return what else `read` needs, as JSON."""
+    def state(self) -> tuple[Parts, dict[str, Any]]:
+        """All that `restore` needs: the large parts, and the rest as JSON."""
 
     @classmethod
     @abstractmethod
-    def read(cls, model: "Model", folder: Path, notes: dict[str, Any]) -> Self: ...
+    def restore(cls, model: "Model", parts: Parts, notes: dict[str, Any]) -> Self: ...
 
 
 def backend_name(backend: str) -> str:
@@ -96,7 +101,7 @@ def backend_name(backend: str) -> str:
 
 
 def backend_class(name: str) -> type[Backend]:
-    module, _, kind = HOMES[name].partition(".")
+    module, _, kind = BACKENDS[name].partition(".")
     try:
         return getattr(import_module(f"{__package__}.{module}"), kind)
     except ImportError as error:

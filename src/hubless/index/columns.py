@@ -1,7 +1,6 @@
 """Arrays of one length that grow at their end while others read them."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -23,9 +22,6 @@ class Columns:
 
     def __len__(self) -> int:
         return len(next(iter(self._shown.values())))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Columns, (self._shown,)
 
     def appended(self, rows: Mapping[str, np.ndarray]) -> "Columns":
         start, stop = len(self), len(self) + len(Columns(rows))

@@ -42,9 +42,6 @@ class Database:
         self._idle: list[psycopg.Connection] = []
         weakref.finalize(self, _close_all, self._idle)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Database, (self.address,)
-
     def __str__(self) -> str:
         place = ":".join(self.address[key] for key in ("host", "port") if key in self.address)
         return f"postgresql://{place}/{self.address.get('dbname', '')}"

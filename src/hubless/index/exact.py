@@ -1,15 +1,13 @@
 """The embedded back end, which ranks every label."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from hubless.arrays import evenly_spaced
-from hubless.index.backend import Backend
+from hubless.index.backend import Backend, Parts
 from hubless.index.columns import Columns
 from hubless.index.keys import (
     among,
@@ -29,6 +27,7 @@ from hubless.search.shortlist import rank_shortlist
 MOST_QUERIES_BY_CODES = 8
 LARGEST_K_BY_CODES = 256
 CENTRE_SAMPLE = 4096
+ARRAYS = ("vectors", "terms", "codes", "sizes")
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,33 +98,30 @@ class ExactBackend(Backend):
             best[query] = rows[places]
         return best, scores
 
+    def vectors_of(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        held = self.holds(keys)
+        return self.keys()[held], self.columns["vectors"][held]
+
     def keys(self) -> np.ndarray:
         return self.columns["keys"]
 
     def __len__(self) -> int:
         return len(self.keys())
 
-    def write(self, folder: Path) -> dict[str, Any]:
-        (folder / "keys.json").write_text(json.dumps(self.keys().tolist()), "ascii")
-        np.save(folder / "centre.npy", self.centre)
-        for name in ("vectors", "terms", "codes", "sizes"):
-            np.save(folder / f"{name}.npy", self.columns[name])
-        return {}
+    def state(self) -> tuple[Parts, dict[str, Any]]:
+        arrays = {f"{name}.npy": self.columns[name] for name in ARRAYS}
+        return arrays | {"keys.json": self.keys().tolist(), "centre.npy": self.centre}, {}
 
     @classmethod
-    def read(cls, model: Model, folder: Path, notes: dict[str, Any]) -> Self:
-        listed = json.loads((folder / "keys.json").read_bytes())
-        arrays = {"keys": np.array(listed, as_keys(listed[:1]).dtype)}
-        blank = cls.empty(model).columns
-        for name in ("vectors", "terms", "codes", "sizes"):
-            array = arrays[name] = np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+    def restore(cls, model: Model, parts: Parts, notes: dict[str, Any]) -> Self:
+        keys, blank = parts["keys.json"], cls.empty(model).columns
+        arrays = {"keys": np.array(keys, as_keys(keys[:1]).dtype)}
+        for name in ARRAYS:
+            array = arrays[name] = np.asarray(parts[f"{name}.npy"])
             # The kernels check no bounds.
-            if (array.dtype, array.shape) != (
-                blank[name].dtype,
-                (len(listed), blank[name].shape[1]),
-            ):
+            if (array.dtype, array.shape) != (blank[name].dtype, (len(keys), blank[name].shape[1])):
                 raise ValueError(f"{name}.npy does not fit the model and the keys")
-        return cls(Columns(arrays), np.load(folder / "centre.npy").reshape(model.width))
+        return cls(Columns(arrays), np.array(parts["centre.npy"]).reshape(model.width))
 
 
 def _rows(keys: np.ndarray, labels: MappedLabels, centre: np.ndarray) -> dict[str, np.ndarray]:

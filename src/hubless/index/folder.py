@@ -12,12 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xxhash
 
-from hubless.errors import InputError
+from hubless.errors import InputError, require_version
 from hubless.formats.atomic import write_text
 from hubless.formats.locking import sole_writer
-from hubless.index.backend import HOMES, Backend, backend_class
+from hubless.index.backend import BACKENDS, Backend, backend_class
 from hubless.matching.model import Model
 from hubless.matching.storage import load_model, save_models
 
@@ -63,7 +64,9 @@ def _write(folder: Path, model: Model, backend: Backend) -> None:
     parts = folder / f"parts-{os.urandom(8).hex()}"
     parts.mkdir()
     save_models(parts / "model.parquet", [model])
-    notes = backend.write(parts)
+    values, notes = backend.state()
+    for name, value in values.items():
+        _write_part(parts / name, value)
     for file in parts.iterdir():
         with file.open("rb+") as written:
             os.fsync(written.fileno())
@@ -74,7 +77,7 @@ def _write(folder: Path, model: Model, backend: Backend) -> None:
         "backend": backend.name,
         "notes": notes,
         "parts": parts.name,
-        "files": {file.name: _seal(file) for file in sorted(parts.iterdir())},
+        "files": {file.name: _checksum(file) for file in sorted(parts.iterdir())},
     }
     write_text(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
 
@@ -102,24 +105,40 @@ def _read(folder: Path, manifest: dict[str, Any]) -> tuple[Model, Backend]:
     if manifest.get("format") != FORMAT or not isinstance(version, int):
         cause = f"has no readable {MANIFEST} of hubless" if folder.exists() else "does not exist"
         raise InputError(f"{folder}: {cause}, so it is not an index. Make one: `hubless index`.")
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{folder}: is an index of format version {version}, newer than version "
-            f"{FORMAT_VERSION}, the last that this hubless reads. Upgrade hubless."
-        )
+    require_version(f"{folder}: is an index", version, FORMAT_VERSION)
     try:
-        if not PARTS.fullmatch(manifest["parts"]) or manifest["backend"] not in HOMES:
+        if not PARTS.fullmatch(manifest["parts"]) or manifest["backend"] not in BACKENDS:
             raise ValueError(f"{MANIFEST} names unknown parts or an unknown back end")
         parts = folder / manifest["parts"]
-        for name, seal in manifest["files"].items():
-            if _seal(parts / Path(name).name) != seal:
+        for name, checksum in manifest["files"].items():
+            if _checksum(parts / Path(name).name) != checksum:
                 raise ValueError(f"{name} is cut short or changed")
         model = load_model(parts / "model.parquet")
-        return model, backend_class(manifest["backend"]).read(model, parts, manifest["notes"])
+        names = {Path(name).name for name in manifest["files"]} - {"model.parquet"}
+        values = {name: _read_part(parts / name) for name in names}
+        return model, backend_class(manifest["backend"]).restore(model, values, manifest["notes"])
     except InputError:
         raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"{folder}: is damaged ({error}). Build the index again.") from error
+
+
+def _write_part(file: Path, value: Any) -> None:
+    if file.suffix == ".json":
+        file.write_text(json.dumps(value), "ascii")
+    elif file.suffix == ".npz":
+        np.savez(file, **value)
+    else:
+        np.save(file, value)
+
+
+def _read_part(file: Path) -> Any:
+    if file.suffix == ".json":
+        return json.loads(file.read_bytes())
+    if file.suffix == ".npz":
+        with np.load(file) as arrays:
+            return dict(arrays)
+    return np.load(file, mmap_mode="r")
 
 
 def _manifest(folder: Path) -> dict[str, Any]:
@@ -131,7 +150,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
     return manifest if isinstance(manifest, dict) else {}
 
 
-def _seal(file: Path) -> dict[str, Any]:
+def _checksum(file: Path) -> dict[str, Any]:
     size = file.stat().st_size
     if size > LARGEST_FILE_SUMMED:
         return {"bytes": size}

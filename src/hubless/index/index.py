@@ -1,6 +1,5 @@
 """`Index`: labels mapped and corrected once, to be searched, changed and saved."""
 
-import os
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,40 +7,52 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 
 from hubless.arrays import as_count, as_matrix, require_finite
 from hubless.errors import InputError
+from hubless.formats.inputs import Vectors, as_space, has_keys
+from hubless.formats.spreadsheets import answers_table
+from hubless.formats.streams import StrPath
 from hubless.index.backend import Backend, backend_class, backend_name
 from hubless.index.folder import load_index, save_index
 from hubless.index.keys import Keys, as_keys, is_text
 from hubless.index.labels import MappedLabels
+from hubless.matching.inputs import as_model, check_spaces, read_queries, warn_if_transductive
 from hubless.matching.model import Model
+from hubless.matching.storage import Packed
+from hubless.pickling import VersionedPickle
 
 if TYPE_CHECKING:
     from hubless.matcher import Matcher
 
 
-class Index:
-    """A fitted matcher's labels, ready to answer. Any threads may search while others change it.
+class Index(VersionedPickle):
+    """Labels that are mapped and corrected once, so that each search is fast.
+
+    Any threads may search it while others change it. A call that raises leaves it as it was.
 
     Parameters
     ----------
-    matcher : Matcher
-        Fitted. To fit it again does not change the index.
-    labels : array of shape (labels, dimensions)
+    matcher : Matcher or path
+        A fitted matcher, or its file. Fitting it again does not change the index.
+    labels : array of shape (labels, dimensions), or vectors with keys
         Vectors of the target space. The index keeps a mapped copy.
-    keys : distinct strings or distinct whole numbers, or None
-        What `search` calls each label; by default its row number. A matcher with spelling needs
-        them, and the queries' too.
+    keys : list of str or of int, optional
+        What `search` calls each label. The default is the keys of `labels`, or the row numbers.
     backend : str
         "exact"; "faiss", which is approximate; or the URL of a PostgreSQL database with pgvector,
         such as "postgresql://user@host/database?table=passages".
-    sample_queries : array or None
-        Source vectors like the queries to come, on which "faiss" is tuned and its recall measured.
-        By default the correction's reference set or, with no correction, the labels stand in.
+    sample_queries : array or vectors with keys, optional
+        Typical queries, on which "faiss" is tuned and its recall is measured. The default is the
+        correction's reference set or, with no correction, the labels.
 
-    Bad input raises `hubless.InputError`, a `ValueError`, and leaves the index as it was.
+    Examples
+    --------
+    >>> index = hubless.Index(matcher, "examples/words/en.vec")
+    >>> index.match("examples/words/de.vec", k=1).filter(query="Hund")["label"].item()
+    'dog'
     """
 
     _backend: Backend
@@ -49,36 +60,57 @@ class Index:
 
     def __init__(
         self,
-        matcher: "Matcher | Model",
-        labels: ArrayLike,
+        matcher: "Matcher | Model | StrPath",
+        labels: Vectors,
         keys: Keys | None = None,
         backend: str = "exact",
         *,
-        sample_queries: ArrayLike | None = None,
+        sample_queries: Vectors | None = None,
     ) -> None:
-        model = getattr(matcher, "model_", matcher)
-        if not isinstance(model, Model):
-            raise InputError("matcher must be a fitted hubless.Matcher. Call its `fit` first.")
-        self.model = model
+        self.model = model = as_model(matcher)
+        kind, query_keys = backend_class(backend_name(backend)), None
+        if has_keys(labels):
+            check_spaces(model, target=(space := as_space(labels, "labels")))
+            labels, keys = space.matrix, space.keys if keys is None else keys
+        if has_keys(sample_queries):
+            check_spaces(model, source=(space := as_space(sample_queries, "sample_queries")))
+            query_keys, sample_queries = space
         vectors, named = self._labels(labels, "labels", keys)
         named = np.arange(len(vectors)) if named is None else named
-        sample = None if sample_queries is None else self._mapped(sample_queries, "sample_queries")
-        empty = backend_class(backend_name(backend)).empty(model, backend)
+        if sample_queries is not None:
+            sample_queries = self._mapped(sample_queries, "sample_queries", query_keys)
+        empty = kind.empty(model, backend)
         mapped = MappedLabels.precise(model, vectors)
-        self._adopt(model, empty.filled(model, named, mapped, sample))
+        self._set(model, empty.filled(model, named, mapped, sample_queries))
 
     def search(
         self, queries: ArrayLike, k: int = 10, *, query_keys: Sequence[str] | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The keys of the k best labels for each query, and their scores, best and highest first.
+        """Find the `k` best labels for each row of `queries`. Spelling needs their `query_keys`.
 
-        Both have shape (queries, min(k, labels)). Of equal scores, the label added first leads.
+        Returns
+        -------
+        keys, scores : arrays of shape (queries, min(k, labels))
+            The best and highest first. Of labels with equal scores, the one added first leads.
         """
-        asked = self._mapped(queries, "queries", query_keys)
-        return self._backend.search(self.model, asked, as_count(k, "k"))
+        mapped = self._mapped(queries, "queries", query_keys)
+        return self._backend.search(self.model, mapped, as_count(k, "k"))
+
+    def match(self, queries: Vectors, k: int = 10) -> pl.DataFrame:
+        """Search as `hubless search` does: with vectors in any form, or with texts or photos.
+
+        Returns
+        -------
+        polars.DataFrame
+            The columns `query`, `rank`, `label` and `score`.
+        """
+        space = read_queries(self.model, queries)
+        check_spaces(self.model, space)
+        warn_if_transductive(self.model)
+        return answers_table(space.keys, *self.search(space.matrix, k, query_keys=space.keys))
 
     def add(self, vectors: ArrayLike, keys: Keys | None = None) -> None:
-        """Add labels under new keys. Keys that are numbers go on from the highest, by default."""
+        """Add labels under new keys. By default, numbered keys continue from the highest."""
         checked, named = self._labels(vectors, "vectors", keys)
         if not len(checked):
             return
@@ -93,6 +125,10 @@ class Index:
         if len(named):
             with self._writing:
                 self._backend = self._backend.removed(self.model, named)
+
+    def vectors_of(self, keys: Keys) -> tuple[np.ndarray, np.ndarray]:
+        """Return those of `keys` that the index has, in its order, and their mapped vectors."""
+        return self._backend.vectors_of(as_keys(keys))
 
     def __len__(self) -> int:
         return len(self._backend)
@@ -109,7 +145,7 @@ class Index:
 
     @property
     def recall(self) -> float:
-        """The share of the exact ten best that it finds: 1, or as "faiss" was last measured."""
+        """The share of the exact top 10 that it finds: 1, or what was last measured for "faiss"."""
         return self._backend.recall
 
     @property
@@ -117,27 +153,32 @@ class Index:
         """Its method and where its labels are, with any measured recall."""
         return f"{self.model.method}, {self._backend}"
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: StrPath) -> None:
         """Write a folder, whole or not at all. Labels in a database stay there."""
         save_index(Path(path), self.model, self._backend)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
+    def load(cls, path: StrPath) -> Self:
         """Open a folder of `save` or `hubless index`, memory-mapped. Nothing is unpickled."""
         index = cls.__new__(cls)
-        index._adopt(*load_index(Path(path)))
+        index._set(*load_index(Path(path)))
         return index
 
     def __repr__(self) -> str:
         return f"<hubless.Index of {self.description}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"model": self.model, "backend": self._backend}
+        backend = self._backend
+        return {"packed": tuple(Packed.of(self.model)), "name": backend.name, "of": backend.state()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._adopt(state["model"], state["backend"])
+        if "packed" in state:
+            model = Packed(*state["packed"]).model()
+            self._set(model, backend_class(state["name"]).restore(model, *state["of"]))
+        else:  # version 0.2.0 pickled the objects themselves
+            self._set(state["model"], state["backend"])
 
-    def _adopt(self, model: Model, backend: Backend) -> None:
+    def _set(self, model: Model, backend: Backend) -> None:
         self.model, self._backend, self._writing = model, backend, threading.Lock()
 
     @cached_property
@@ -149,15 +190,13 @@ class Index:
     ) -> tuple[np.ndarray, np.ndarray | None]:
         matrix = require_finite(as_matrix(vectors, name, self.model.dimensions[1]), name)
         named = None if keys is None else as_keys(keys, len(matrix))
-        return self.model.keyed(matrix, named, 1, name), named
+        return self.model.with_keys(matrix, named, 1, name), named
 
     def _mapped(
         self, queries: ArrayLike, name: str, keys: Sequence[str] | None = None
     ) -> np.ndarray:
-        asked = self.model.map_queries(
-            require_finite(self.model.keyed(queries, keys, 0, name), name)
-        )
-        return require_finite(asked, f"the {name}, once mapped,")
+        checked = require_finite(self.model.with_keys(queries, keys, 0, name), name)
+        return require_finite(self.model.map_queries(checked), f"the {name}, once mapped,")
 
     def _next_numbers(self, count: int) -> np.ndarray:
         held = self._backend.keys()

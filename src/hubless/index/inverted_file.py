@@ -8,7 +8,6 @@ the label's reach lacks of the longest.
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import faiss
@@ -16,6 +15,7 @@ import numpy as np
 
 from hubless import progress
 from hubless.arrays import evenly_spaced
+from hubless.index.backend import Parts
 from hubless.index.labels import MappedLabels
 from hubless.search.blocks import gather, spans
 
@@ -95,22 +95,18 @@ class InvertedFile:
         found = self.index.search(self._as_points(asked), length, params=choice)[1]
         return [self._rows[numbers[numbers >= 0]] for numbers in found]
 
-    def write(self, folder: Path) -> dict[str, Any]:
-        np.save(folder / "faiss.npy", faiss.serialize_index(self.index))
-        np.savez(folder / "faiss-frame.npz", present=self.present, centre=self.centre)
-        return self.frame._asdict()
+    def state(self) -> tuple[Parts, dict[str, Any]]:
+        arrays = {"present": self.present, "centre": self.centre}
+        parts = {"faiss.npy": faiss.serialize_index(self.index), "faiss-frame.npz": arrays}
+        return parts, self.frame._asdict()
 
     @classmethod
-    def read(cls, folder: Path, notes: dict[str, Any]) -> "InvertedFile":
+    def restore(cls, parts: Parts, notes: dict[str, Any]) -> "InvertedFile":
         try:
-            index = faiss.deserialize_index(np.load(folder / "faiss.npy", mmap_mode="r"))
+            index = faiss.deserialize_index(parts["faiss.npy"])
         except RuntimeError as error:
             raise ValueError("this faiss cannot read faiss.npy") from error
-        with np.load(folder / "faiss-frame.npz") as arrays:
-            return cls(index, arrays["present"], arrays["centre"], Frame(**notes))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return InvertedFile, (self.index, self.present, self.centre, self.frame)
+        return cls(index, frame=Frame(**notes), **parts["faiss-frame.npz"])
 
     @cached_property
     def _rows(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The heart of every index: labels mapped and corrected once, and ranking against them."""
+"""Labels that are mapped and corrected once, and ranking against them."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from hubless.search.answers import NO_ANSWERS, Answers
 from hubless.search.blocks import Rows, gather, in_float64
 from hubless.search.corrections.base import Scored, linear_terms
 
-MOST_VALUES_HELD = 2**27  # beyond this, labels in passing are mapped block by block for each pass
+MOST_VALUES_HELD = 2**27  # beyond this, lazy labels are mapped block by block for each pass
 
 
 class MappedLabels(NamedTuple):
@@ -23,7 +23,7 @@ class MappedLabels(NamedTuple):
     def precise(
         cls, model: Model, labels: np.ndarray, reference: np.ndarray | None = None
     ) -> "MappedLabels":
-        """Each label comes out the same, whatever others it comes with, so more can join later.
+        """Mapped in float64, so that a label's values do not depend on the batch that it is in.
 
         `reference` is the model's mapped reference set, from a caller that has kept it.
         """
@@ -36,9 +36,9 @@ class MappedLabels(NamedTuple):
 
     @classmethod
     def lazy(cls, model: Model, labels: np.ndarray, one_pass: bool = False) -> "MappedLabels":
-        """For one job, at the least cost: mapped in their own precision, and held only if it pays.
+        """Mapped in their own precision, and held in memory only if that saves time.
 
-        `one_pass` says that the job walks them once, as one search with no right answers does.
+        `one_pass` says that they are read only once, as by one search with no right answers.
         """
         vectors: Rows = model.map_labels(labels)
         if can_hold(model, len(labels)) and not (one_pass and model.method.correction is None):

@@ -9,7 +9,6 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +17,7 @@ from psycopg import sql
 
 from hubless import progress
 from hubless.errors import InputError
-from hubless.index.backend import Backend, require_foldable_for
+from hubless.index.backend import Backend, Parts, require_foldable_for
 from hubless.index.database import Database, parse_url
 from hubless.index.keys import as_keys, is_text, refuse_absent, refuse_present, require_same_kind
 from hubless.index.labels import MappedLabels
@@ -139,6 +138,15 @@ class PostgresBackend(Backend):
             return np.empty(shape, np.int64), np.empty(shape)
         return np.array(keys, as_keys(keys[0][:1]).dtype), np.array(scores)
 
+    def vectors_of(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        statement = self._sql(
+            "SELECT key, mapped FROM {table} WHERE key = ANY($1) ORDER BY position"
+        )
+        with self._open() as cursor:
+            rows = cursor.execute(statement, [_storable(keys)], binary=True).fetchall()
+        vectors = [np.frombuffer(mapped, "<f4") for _, mapped in rows]
+        return np.array([key for key, _ in rows], keys.dtype), np.array(vectors)
+
     def keys(self) -> np.ndarray:
         with self._open() as cursor:
             return as_keys(self._values(cursor, "SELECT key FROM {table} ORDER BY position"))
@@ -150,12 +158,12 @@ class PostgresBackend(Backend):
     def __str__(self) -> str:
         return f"the table {self.table!r} of {self.database}"
 
-    def write(self, folder: Path) -> dict[str, Any]:
+    def state(self) -> tuple[Parts, dict[str, Any]]:
         place = {"address": self.database.address, "table": self.table, "mark": self.mark}
-        return place | {"folding": asdict(self.folding)}
+        return {}, place | {"folding": asdict(self.folding)}
 
     @classmethod
-    def read(cls, model: Model, folder: Path, notes: dict[str, Any]) -> Self:
+    def restore(cls, model: Model, parts: Parts, notes: dict[str, Any]) -> Self:
         folding = Folding(**notes["folding"])
         return cls(Database(notes["address"]), notes["table"], notes["mark"], folding)
 

@@ -30,7 +30,7 @@ class Training:
     target_vocabulary: np.ndarray | None = None
     seed: int = 0
     part_of: "tuple[Training, np.ndarray] | None" = None
-    _shared: dict[Callable[..., Any], Any] = field(default_factory=dict)
+    _shared: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False)
     same_space: bool = False
     source_keys: Sequence[str] | None = None  # one for each row of the vocabulary
     target_keys: Sequence[str] | None = None
@@ -68,7 +68,6 @@ class Training:
             query_ids=self.query_ids[kept],
             label_ids=self.label_ids[kept],
             part_of=(self, kept),
-            _shared={},
         )
 
     def shared(self, compute: Callable[["Training"], Result]) -> Result:

@@ -10,15 +10,17 @@ different times belong in one index.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+import hubless
 from hubless.arrays import as_count, evenly_spaced, require_finite
 from hubless.errors import InputError, warn
 from hubless.matching.model import Model
-from hubless.matching.sketch import noted_sketches
+from hubless.matching.storage import Packed
+from hubless.pickling import VersionedPickle
 from hubless.search.blocks import MappedRows, gather
 
 EXTRA_COORDINATES = 3
@@ -33,13 +35,16 @@ class Embedding(NamedTuple):
     labels: np.ndarray
     queries: Callable[..., np.ndarray]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return hubless._unpickle, ("Embedding", hubless._PICKLE_VERSION, *self)
+
 
 def require_foldable(model: Model) -> None:
     if not model.is_foldable:
         why = "needs all queries at once" if model.method.needs_all_queries else "is not linear"
         raise InputError(
             f"the correction {model.method.correction} {why}, so it cannot be folded into the "
-            "vectors. Export without it, or fit with another, such as csls."
+            "vectors. Export without it (--uncorrected), or fit with another, such as csls."
         )
 
 
@@ -110,13 +115,13 @@ class Folding:
         used = own + _squared_norms(extras)
         return self._joined(mapped, factors, np.c_[extras, np.sqrt(used.max(initial=1) - used)])
 
-    def queries(self, asked: np.ndarray) -> np.ndarray:
+    def queries(self, queries: np.ndarray) -> np.ndarray:
         """Of norm 1."""
-        squared = _squared_norms(asked) / self.length**2
+        squared = _squared_norms(queries) / self.length**2
         own = -squared / 2 * self.is_scaled
         extras = self.weight * np.column_stack([np.ones(len(own)), own, np.zeros(len(own))])
         norms = np.sqrt(squared + _squared_norms(extras))
-        return self._joined(asked, 1 / (norms * self.length), extras / norms[:, None])
+        return self._joined(queries, 1 / (norms * self.length), extras / norms[:, None])
 
     def plain_product(self, query: np.ndarray) -> tuple[np.ndarray, float]:
         """A vector v and a factor f, such that f v · (a folded label) is a q · y."""
@@ -140,22 +145,31 @@ class Folding:
 
 
 @dataclass(frozen=True)
-class _QueryEmbedder:
+class _QueryEmbedder(VersionedPickle):
     """A class, as a closure would not pickle."""
 
     model: Model
     folding: Folding
 
     def __call__(self, queries: np.ndarray, query_keys: Sequence[str] | None = None) -> np.ndarray:
-        checked = require_finite(self.model.keyed(queries, query_keys, 0, "queries"), "queries")
+        checked = require_finite(self.model.with_keys(queries, query_keys, 0, "queries"), "queries")
         return gather(MappedRows(MappedRows(checked, self.model.map_queries), self.folding.queries))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"packed": tuple(Packed.of(self.model)), "folding": asdict(self.folding)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "packed" in state:  # version 0.2.0 pickled the objects themselves
+            model, folding = Packed(*state["packed"]).model(), Folding(**state["folding"])
+            state = {"model": model, "folding": folding}
+        vars(self).update(state)
 
 
 def _typical_labels(model: Model) -> np.ndarray | None:
     """Mapped. A model of version 0.1.0 has no sketch, but may have queries that are much alike."""
-    if sketches := noted_sketches(model.notes):
+    if sketches := model.record.sketches:
         examples = sketches[1].length * sketches[1].examples
-        return model.map_labels_precisely(model.keyed(examples, ["any"] * len(examples), 1))
+        return model.map_labels_precisely(model.with_keys(examples, ["any"] * len(examples), 1))
     if len(model.reference):
         return model.map_queries(model.reference[evenly_spaced(len(model.reference), SAMPLE)])
     return None

@@ -13,7 +13,8 @@ from hubless.matching.magnitudes import in_ordinary_units
 from hubless.matching.method import AUTO, Method
 from hubless.matching.model import REFERENCE_SIZE, Model, reference_set
 from hubless.matching.one_space import looks_like_one_space, safe_method
-from hubless.matching.seeding import seeded
+from hubless.matching.record import FitRecord
+from hubless.matching.seeding import with_found_pairs
 from hubless.matching.selection.auto import choose
 from hubless.matching.selection.classes import choose_for_classes
 from hubless.matching.selection.folds import (
@@ -29,7 +30,7 @@ from hubless.matching.selection.saturation import (
     warn_if_saturated,
 )
 from hubless.matching.selection.tuning import tune
-from hubless.matching.sketch import sketch_notes
+from hubless.matching.sketch import Sketch
 from hubless.search.corrections.registry import entry_of
 
 
@@ -44,43 +45,49 @@ def fit_model(
 
     To find no alignment without pairs is an error if it `must_align`, and else a warning.
     """
-    dimensions = training.x.shape[1], training.y.shape[1]
-    notes: dict[str, Any] = {"asked": str(method), "pairs": len(training.x), "seed": training.seed}
     _require_enough(method, training)
+    record = FitRecord(str(method), training.seed, len(training.x))
     scaled, scaling = in_ordinary_units(training)
     try:
-        method, scaled, seeding = seeded(method, scaled, must_align)
-        method, mapping, tuning = _fit(method, scaled)
+        method, scaled, found = with_found_pairs(method, scaled, must_align)
+        method, mapping, record = _fit(method, scaled, record)
     except NotApplicable as reason:
         raise InputError(
             f"{method.mapping} cannot be fitted to these {len(training.x)} pairs: {reason}. "
             "Give more varied pairs, or another method."
         ) from reason
 
-    if scaled.same_space or MAPPINGS[method.mapping].one_space:
-        notes["same_space"] = True
-    mapping = scaling.then(mapping) if scaling else mapping
-    reference = reference_set(training.sources, method.correction, reference_size)
-    settings = dict(entry_of(method.correction).settings)
-    notes |= sketch_notes(training.sources, training.targets)
-    return Model(method, mapping, dimensions, reference, settings, notes | seeding | tuning)
+    if found:
+        record = replace(record, aligned=found.aligned, seeder=found.seeder)
+        record = replace(record, agreement=found.agreement, found_pairs=len(found.x))
+    return Model(
+        method,
+        scaling.then(mapping) if scaling else mapping,
+        (training.x.shape[1], training.y.shape[1]),
+        reference_set(training.sources, method.correction, reference_size),
+        dict(entry_of(method.correction).settings),
+        record,
+    ).with_record(
+        same_space=scaled.same_space or MAPPINGS[method.mapping].one_space,
+        sketches=[Sketch.of(training.sources), Sketch.of(training.targets)],
+    )
 
 
-def _fit(method: Method, training: Training) -> tuple[Method, Mapping, dict[str, Any]]:
+def _fit(
+    method: Method, training: Training, record: FitRecord
+) -> tuple[Method, Mapping, FitRecord]:
     pairs, width = len(training.x), max(training.x.shape[1], training.y.shape[1])
-    is_said_to_be_one = training.same_space  # two models of one lineage can merely look so
+    may_add_noise = not training.same_space  # two related models can merely look like one space
     if _in_one_space(method, training):
         training = replace(training, same_space=True)
     folds: Iterable[InnerFold] = inner_folds(training)
-    notes: dict[str, Any] = {}
     if not training.same_space:
         require_variation(training)
     if method.mapping == AUTO:
         folds, by_class = list(folds), is_classification(training)
         if folds or by_class or not training.same_space:
-            method, folds, notes = _race(
-                method, training, folds, by_class, may_blur=not is_said_to_be_one
-            )
+            method, folds, selection = _select(method, training, folds, by_class, may_add_noise)
+            record = replace(record, selection=selection, noise=folds[0].noise if folds else 0.0)
     if method.mapping == AUTO or not pairs:
         method = safe_method(method, training)
     entry = MAPPINGS[method.mapping]
@@ -91,29 +98,27 @@ def _fit(method: Method, training: Training) -> tuple[Method, Mapping, dict[str,
             f"fewer pairs ({pairs}) than dimensions ({width}): "
             "more pairs would give a better mapping."
         )
-    mapping, tuning = tune(method.mapping, training, folds)
-    return method, mapping, notes | tuning
+    mapping, curve = tune(method.mapping, training, folds)
+    return method, mapping, replace(record, validation=curve)
 
 
-def _race(
-    asked: Method, training: Training, folds: list[InnerFold], by_class: bool, may_blur: bool
-) -> tuple[Method, list[InnerFold], dict[str, Any]]:
-    """What `auto` chooses, the folds that it chose on, and notes on why."""
+def _select(
+    asked: Method, training: Training, folds: list[InnerFold], by_class: bool, may_add_noise: bool
+) -> tuple[Method, list[InnerFold], list[dict[str, Any]]]:
+    """The method that `auto` chooses, the folds that it chose on, and how each candidate did."""
     only = asked.fitted.correction
-    may_blur = may_blur and bool(folds) and not (by_class or only)
-    score = plain_score(folds[0]) if may_blur else 0.0  # it spares a race that all would win
+    may_add_noise = may_add_noise and bool(folds) and not (by_class or only)
+    score = plain_score(folds[0]) if may_add_noise else 0.0  # spares a comparison in which all tie
     if score < NEAR_PERFECT:
         by_class = by_class and not only
-        chosen, standings = choose_for_classes(folds, training) if by_class else choose(folds, only)
-        score = standings[0].map or 0.0
+        chosen, results = choose_for_classes(folds, training) if by_class else choose(folds, only)
+        score = results[0].map or 0.0
     warn_if_saturated(score)
-    notes: dict[str, Any] = {}
-    if may_blur and score >= NEAR_PERFECT:
+    if may_add_noise and score >= NEAR_PERFECT:
         folds = hardened(folds)
-        chosen, standings = choose(folds)
-        notes["noise"] = folds[0].noise
-    notes["selection"] = [standing._asdict() for standing in standings]
-    return Method(chosen.mapping, asked.correction or chosen.correction), folds, notes
+        chosen, results = choose(folds)
+    method = Method(chosen.mapping, asked.correction or chosen.correction)
+    return method, folds, [result._asdict() for result in results]
 
 
 def _in_one_space(method: Method, training: Training) -> bool:

@@ -30,7 +30,6 @@ def in_ordinary_units(training: Training) -> tuple[Training, Mapping | None]:
         source_vocabulary=None if sources is None else x_scale(sources),
         target_vocabulary=None if targets is None else y_scale(targets),
         part_of=None,
-        _shared={},
     )
     return scaled, Mapping(x_scale, y_scale)
 

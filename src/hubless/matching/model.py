@@ -13,9 +13,9 @@ from hubless.errors import InputError
 from hubless.lexical.grams import GRAM_COLUMNS, with_grams
 from hubless.mappings.transforms import Mapping, Transform
 from hubless.matching.method import Method
-from hubless.search.answers import NO_ANSWERS, Answers
+from hubless.matching.record import FitRecord
 from hubless.search.blocks import MappedRows, Rows, gather, in_float64
-from hubless.search.corrections.base import Correction, Scored
+from hubless.search.corrections.base import Correction
 from hubless.search.corrections.registry import entry_of, make_correction
 
 REFERENCE_SIZE = 20_000
@@ -24,11 +24,11 @@ FEW_ROWS = 16
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """
+    """A fitted mapping with its correction.
+
     method     what was fitted; never `auto`, but what that chose
     reference  the source vectors that stand for all queries in a correction
-    notes      how it was tuned and chosen, as plain JSON values
-    uses_keys  whether each vector that it maps ends in its key's spelling, as `keyed` adds it
+    uses_keys  whether each vector that it maps ends in its key's spelling, as `with_keys` adds it
     """
 
     method: Method
@@ -36,10 +36,19 @@ class Model:
     dimensions: tuple[int, int]
     reference: np.ndarray
     correction_settings: dict[str, float] = field(default_factory=dict)
-    notes: dict[str, Any] = field(default_factory=dict)
+    record: FitRecord = field(default_factory=FitRecord)
     uses_keys: bool = False
 
-    def keyed(
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "notes" in state:  # in an `Index` or an embedding that version 0.2.0 pickled
+            state["record"] = FitRecord.from_json(state.pop("notes"))
+        state.pop("correction", None)  # cached, and made again
+        vars(self).update(state)
+
+    def with_record(self, **changes: Any) -> "Model":
+        return replace(self, record=replace(self.record, **changes))
+
+    def with_keys(
         self,
         vectors: ArrayLike,
         keys: Sequence[str] | np.ndarray | None,
@@ -79,17 +88,17 @@ class Model:
     @cached_property
     def width(self) -> int:
         """The dimensions of the shared space."""
-        label = self.keyed(np.zeros((1, self.dimensions[1]), np.float32), [""], 1)
+        label = self.with_keys(np.zeros((1, self.dimensions[1]), np.float32), [""], 1)
         return self.mapping.labels(label).shape[1]
 
     def map_queries(self, vectors: np.ndarray) -> np.ndarray:
-        return self._mapped_precisely(self._whole(vectors, 0), self.mapping.queries)
+        return self._mapped_precisely(self._require_keys(vectors, 0), self.mapping.queries)
 
     def map_labels(self, vectors: np.ndarray) -> MappedRows:
-        return self._mapped(self._whole(vectors, 1), self.mapping.labels)
+        return self._mapped(self._require_keys(vectors, 1), self.mapping.labels)
 
     def map_labels_precisely(self, vectors: np.ndarray) -> np.ndarray:
-        return self._mapped_precisely(self._whole(vectors, 1), self.mapping.labels)
+        return self._mapped_precisely(self._require_keys(vectors, 1), self.mapping.labels)
 
     def map_reference(self) -> np.ndarray:
         return gather(self._mapped(self.reference, self.mapping.queries))
@@ -98,20 +107,9 @@ class Model:
         """The correction's terms for mapped labels, as the reference set sees them."""
         return self.correction.label_terms(self.map_reference(), labels)
 
-    def rank(
-        self, queries: np.ndarray, labels: np.ndarray, k: int, answers: Answers = NO_ANSWERS
-    ) -> Scored:
-        """Rank a few labels once. All else ranks through `hubless.index`."""
-        if not (len(queries) and len(labels)):
-            return Scored.empty(len(queries), min(k, len(labels)))
-        asked, mapped = self.map_queries(queries), gather(self.map_labels(labels))
-        reference = asked if self.method.needs_all_queries else self.map_reference()
-        terms = self.correction.label_terms(reference, mapped)
-        return self.correction.rank(asked, mapped, terms, k, answers)
-
-    def _whole(self, vectors: np.ndarray, side: int) -> np.ndarray:
+    def _require_keys(self, vectors: np.ndarray, side: int) -> np.ndarray:
         """Vectors without their keys would be ranked, but wrongly."""
-        return self.keyed(vectors, None, side) if self.uses_keys else vectors
+        return self.with_keys(vectors, None, side) if self.uses_keys else vectors
 
     def _mapped_precisely(self, vectors: np.ndarray, transform: Transform) -> np.ndarray:
         # In float32, the BLAS would round a vector by how many others share its block.

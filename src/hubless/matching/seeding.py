@@ -1,7 +1,6 @@
 """Two spaces with no pairs or few: when the seeders run, and what is fitted to what they find."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from hubless.mappings.training import Training, row_ids
 from hubless.matching.method import AUTO, NO_KEYS, UNPAIRED, Method
 from hubless.matching.one_space import looks_like_one_space
 
-# Guessed pairs cannot judge a race: the mapping that guessed them would win.
+# Methods cannot be compared on guessed pairs: the mapping that guessed them would win.
 ON_GUESSES = Method("self-learning", "csls")
 FEW_PAIRS = range(4, 300)
 ITEMS_FOR_A_PAIR = 4
@@ -26,24 +25,24 @@ ITEMS_WORTH_A_SEARCH = 500
 IF_ONE_SPACE = "If one model made both sides, say so with --same-space (same_space=True)."
 
 
-def seeded(
+def with_found_pairs(
     method: Method, training: Training, must_align: bool
-) -> tuple[Method, Training, dict[str, Any]]:
-    """The method and the pairs to fit, and notes on how those were found."""
+) -> tuple[Method, Training, Found | None]:
+    """The method and the pairs to fit, and the search that found them, if there was one."""
     if method.mapping in UNPAIRED:
         training = without_pairs(training, keep_keys=method.mapping != NO_KEYS)
         method = method._replace(mapping=AUTO)
     if training.same_space or (method.mapping != AUTO and MAPPINGS[method.mapping].one_space):
-        return method, training, {}
-    notes: dict[str, Any] = {}
+        return method, training, None
+    found = None
     if not len(training.x):
         found = _checked_search(training, must_align)
-        training, notes = _with_pairs(training, found.x, found.y), _notes(found)
+        training = _with_pairs(training, found.x, found.y)
         if found.guessed:
-            return _for_guesses(method), training, notes
+            return _for_guesses(method), training, found
     if method.mapping == AUTO and _has_few_pairs(training) and (more := add_pairs(training)):
-        return _for_guesses(method), _with_pairs(training, more.x, more.y), _notes(more)
-    return method, training, notes
+        return _for_guesses(method), _with_pairs(training, more.x, more.y), more
+    return method, training, found
 
 
 def without_pairs(training: Training, keep_keys: bool) -> Training:
@@ -87,21 +86,10 @@ def _has_few_pairs(training: Training) -> bool:
 
 
 def _with_pairs(training: Training, x: np.ndarray, y: np.ndarray) -> Training:
-    return replace(
-        training, x=x, y=y, query_ids=row_ids(x), label_ids=row_ids(y), part_of=None, _shared={}
-    )
+    return replace(training, x=x, y=y, query_ids=row_ids(x), label_ids=row_ids(y), part_of=None)
 
 
 def _for_guesses(method: Method) -> Method:
     if method.mapping != AUTO:
         return method
     return Method(ON_GUESSES.mapping, method.correction or ON_GUESSES.correction)
-
-
-def _notes(found: Found) -> dict[str, Any]:
-    return {
-        "aligned": found.aligned,
-        "seeder": found.seeder,
-        "agreement": found.agreement,
-        "found_pairs": len(found.x),
-    }

@@ -1,8 +1,8 @@
-"""A small sketch of a space, by which to tell vectors that come from another.
+"""A small summary of a space, which tells whether other vectors come from the same model.
 
-Vectors of one model keep its habits whatever they are about: they lean the way of its mean, put
-much of their length along its main axes, and next to none along some others. Vectors of another
-model do each only by chance. So vectors are strangers if they show none of the habits.
+Whatever their subject, the vectors of one model have three things in common: they point towards its
+mean, they have much energy along its first principal axes, and they have almost none along its
+last. Vectors that are at chance on all three statistics come from another model.
 """
 
 import base64
@@ -13,31 +13,31 @@ import numpy as np
 from hubless.arrays import evenly_spaced, unit_length
 
 SAMPLE = 2000
-MOST_COORDINATES = 1024  # of longer vectors, habits are looked for in the first so many
+MOST_COORDINATES = 1024  # of longer vectors, the statistics use only this many
 EXAMPLES = 12
 AXES = 4
 FEWEST_ROWS = 100
 FEWEST_JUDGED = 20
-# How far from chance to the space's own figure vectors must come, to show each habit.
+# How far from chance to the space's own figure vectors must come, on each statistic.
 SHARES_NEEDED = np.array([0.3, 0.3, 0.6])
 STANDARD_ERRORS = 3.0
+STORED_AS = ("mean", "examples", "axes", "habits")  # the arrays' names in a saved model
 
 
 class Sketch(NamedTuple):
     """
-    length  the median length of a vector
-    mean    in units of `length`
-    examples  a few vectors, from the nearest to the mean to the farthest, in the same units
-    axes    the mean's direction, the `AXES` of most energy and the `AXES` of least; or none
-    habits  the space's own figure for each habit, from rows that had no part in `axes`; for one
-            that is not clear there, the figure of chance
+    length      the median length of a vector
+    mean        in units of `length`
+    examples    a few vectors, from the nearest to the mean to the farthest, in the same units
+    axes        the mean's direction, the `AXES` of most energy and the `AXES` of least; or none
+    statistics  the space's own value of each, on held-out rows; chance, where it is not significant
     """
 
     length: float
     mean: np.ndarray
     examples: np.ndarray
     axes: np.ndarray
-    habits: np.ndarray
+    statistics: np.ndarray
 
     @classmethod
     def of(cls, vectors: np.ndarray) -> "Sketch":
@@ -47,17 +47,18 @@ class Sketch(NamedTuple):
         mean = sample.mean(axis=0)
         outwards = np.linalg.norm(sample - mean, axis=1).argsort(kind="stable")
         examples = sample[outwards[np.linspace(0, len(sample) - 1, EXAMPLES).astype(int)]]
-        return cls(length, mean, examples, *_find_habits(sample))
+        # Rounded as in a saved model, so that saving changes no answer.
+        return cls.from_json(cls(length, mean, examples, *_statistics(sample)).to_json())
 
     def to_json(self) -> dict[str, Any]:
-        arrays = {name: _as_text(getattr(self, name)) for name in self._fields[1:]}
+        arrays = dict(zip(STORED_AS, map(_as_text, self[1:]), strict=True))
         return {"length": self.length} | arrays
 
     @classmethod
     def from_json(cls, noted: dict[str, Any]) -> "Sketch":
-        mean, examples, axes, habits = (_as_array(noted[name]) for name in cls._fields[1:])
+        mean, examples, axes, statistics = (_as_array(noted[name]) for name in STORED_AS)
         examples, axes = examples.reshape(-1, len(mean)), axes.reshape(1 + 2 * AXES, -1)
-        return cls(noted["length"], mean, examples, axes, habits)
+        return cls(noted["length"], mean, examples, axes, statistics)
 
     def looks_like_another_model(self, vectors: np.ndarray) -> bool:
         """Whether the vectors are clearly of another space. A few vectors never are."""
@@ -67,10 +68,10 @@ class Sketch(NamedTuple):
         chance, figures = _chance(self.axes), _figures(directions, self.axes)
         found = figures.mean(axis=0)
         doubt = STANDARD_ERRORS * figures.std(axis=0) / np.sqrt(len(figures))
-        if self.habits[-1] < chance[-1] / 20 and found[-1] - doubt[-1] > 1.5 * chance[-1]:
+        if self.statistics[-1] < chance[-1] / 20 and found[-1] - doubt[-1] > 1.5 * chance[-1]:
             return True  # far along axes that the space all but never uses
-        lead = self.habits - chance
-        is_clear = np.abs(lead) > 0.01 * np.abs(self.habits)
+        lead = self.statistics - chance
+        is_clear = np.abs(lead) > 0.01 * np.abs(self.statistics)
         is_shown = np.sign(lead) * (found - chance) + doubt >= SHARES_NEEDED * np.abs(lead)
         return bool(is_clear.any() and not is_shown[is_clear].any())
 
@@ -81,16 +82,6 @@ class Sketch(NamedTuple):
         mean = _sample(vectors).mean(axis=0)
         near, far = (_length((mean - one.length * one.mean)[None]) for one in (self, other))
         return max(3 * near, other.length / 100) < far
-
-
-def sketch_notes(sources: np.ndarray, targets: np.ndarray) -> dict[str, Any]:
-    """For a model's notes."""
-    return {"sketches": [Sketch.of(vectors).to_json() for vectors in (sources, targets)]}
-
-
-def noted_sketches(notes: dict[str, Any]) -> list[Sketch]:
-    """The source's and the target's; none for a model from before there were sketches."""
-    return [Sketch.from_json(noted) for noted in notes.get("sketches", [])]
 
 
 def _sample(vectors: np.ndarray) -> np.ndarray:
@@ -111,7 +102,7 @@ def _directions(sample: np.ndarray) -> np.ndarray:
     return unit_length(head / np.abs(head).max(axis=1, keepdims=True))
 
 
-def _find_habits(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _statistics(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     directions = _directions(sample)
     if len(directions) < FEWEST_ROWS or directions.shape[1] < 2 * AXES:
         return np.empty((1 + 2 * AXES, 0)), np.empty(0)
@@ -120,13 +111,13 @@ def _find_habits(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     by_energy = np.linalg.eigh(seen.T @ seen)[1].T
     axes = np.vstack([unit_length(seen.mean(axis=0)[None]), by_energy[-AXES:], by_energy[:AXES]])
     figures, chance = _figures(directions[held_out], axes), _chance(axes)
-    habits, error = figures.mean(axis=0), figures.std(axis=0) / np.sqrt(len(figures))
-    is_clear = np.abs(habits - chance) > 2 * STANDARD_ERRORS * error
-    return axes, np.where(is_clear, habits, chance)
+    means, error = figures.mean(axis=0), figures.std(axis=0) / np.sqrt(len(figures))
+    is_clear = np.abs(means - chance) > 2 * STANDARD_ERRORS * error
+    return axes, np.where(is_clear, means, chance)
 
 
 def _figures(directions: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """For each row: its cosine with the mean, and its energy along the main and the idle axes."""
+    """For each row: its cosine with the mean, and its energy along the first and the last axes."""
     along = directions @ axes.T
     main, idle = along[:, 1 : 1 + AXES] ** 2, along[:, 1 + AXES :] ** 2
     return np.column_stack([along[:, 0], main.sum(axis=1), idle.sum(axis=1)])

@@ -30,11 +30,11 @@ from hubless.mappings.transforms import (
     Unit,
 )
 from hubless.matching.fitting import fit_model
-from hubless.matching.magnitudes import in_ordinary_units
 from hubless.matching.method import UNPAIRED, Method
 from hubless.matching.model import REFERENCE_SIZE, Model
 from hubless.matching.selection.comparison import best_or_default
 from hubless.matching.selection.folds import FOLDS, MOST_HELD_GROUPS, is_classification
+from hubless.matching.selection.refit import refit
 from hubless.search.blocks import MappedRows, gather
 from hubless.search.both_ways import both_ways
 from hubless.search.corrections.registry import make_correction
@@ -71,13 +71,12 @@ def fit_with_spelling(
     keyed = _KeyedPairs(training, rows[:0] if method.mapping in UNPAIRED else rows)
     alike = keyed.gain(PROBE).weights.alike
     model = fit_model(method, keyed.guiding(alike), reference_size, **options)
-    if "found_pairs" in model.notes and model.notes["aligned"]:
+    if model.record.seeder and model.record.aligned:
         keyed = _KeyedPairs(training, _guessed_rows(model, training))
         gain = Gain(UNTUNED if keyed.are_alike() else Weights())
     else:
-        curve = model.notes.get("validation") or [{"map": 0}]
-        gain = keyed.gain(model.method, max(curve, key=lambda point: point["map"]))
-    model = replace(model, notes=model.notes | {"spelling": {"gain": gain.map}})
+        gain = keyed.gain(model.method, model.record.tuned_settings)
+    model = model.with_record(spelling_gain=gain.map)
     if not any(gain.weights):
         warn("the keys' spelling did not clearly help on the pairs, so its weight is zero.")
         return model
@@ -185,11 +184,8 @@ class _KeyedPairs:
         sources, targets = self.training.sources, self.training.targets
         x, y = sources[self.rows[kept, 0]], targets[self.rows[kept, 1]]
         fold = Training.of(x, y, sources, targets, same_space=self.training.same_space)
-        scaled, scaling = in_ordinary_units(replace(fold, is_draft=True))
-        recipe = recipe_of(method.mapping)
-        point = {name: settings.get(name, middle) for name, middle in recipe.middle().items()}
-        mapping = recipe.prepare(scaled)(**point)
-        mapping = _in_units_of_a_cosine(scaling.then(mapping) if scaling else mapping, method, fold)
+        mapping = refit(recipe_of(method.mapping), settings, replace(fold, is_draft=True))
+        mapping = _in_units_of_a_cosine(mapping, method, fold)
         queries = _mapped(sources[trial.queries], mapping.queries)
         labels = _mapped(targets[trial.candidates], mapping.labels)
         if not method.correction:

@@ -4,102 +4,119 @@ Nothing is unpickled. A description can name only the steps of `mappings.transfo
 """
 
 import json
-import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import xxhash
 
-from hubless.errors import InputError
+from hubless.errors import InputError, require_version
 from hubless.formats.artefacts import Notes, read_notes, read_table, write_table
+from hubless.formats.streams import StrPath
 from hubless.mappings.transforms import STEPS, Mapping, Transform
 from hubless.matching.method import Method
 from hubless.matching.model import Model
+from hubless.matching.record import FitRecord
 
 FORMAT_VERSION = 1
 DTYPES = {"float32": "<f4", "float64": "<f8"}
 
 
-def save_models(
-    path: str | os.PathLike[str], models: Sequence[Model], notes: Notes | None = None
-) -> None:
-    blobs: list[bytes] = []
+class Packed(NamedTuple):
+    """Models as plain values: a JSON description of each, and the bytes of their arrays."""
 
-    def describe(value: Any) -> Any:
+    models: list[dict[str, Any]]
+    blobs: list[bytes]
+
+    @classmethod
+    def of(cls, *models: Model) -> "Packed":
+        packed = cls([], [])
+        for model in models:
+            described = {
+                "method": str(model.method),
+                "dimensions": model.dimensions,
+                "correction_settings": model.correction_settings,
+                "settings": model.mapping.settings,
+                "notes": model.record.to_json(),
+                "queries": packed.add(model.mapping.queries),
+                "labels": packed.add(model.mapping.labels),
+                "reference": packed.add(model.reference),
+                "uses_keys": model.uses_keys,
+            }
+            packed.models.append(described)
+        return packed
+
+    def model(self, number: int = 0) -> Model:
+        described = self.models[number]
+        steps = self.get(described["queries"]), self.get(described["labels"])
+        return Model(
+            Method.parse(described["method"]),
+            Mapping(*steps, described["settings"]),
+            tuple(described["dimensions"]),
+            self.get(described["reference"]),
+            described["correction_settings"],
+            FitRecord.from_json(described["notes"]),
+            described.get("uses_keys", False),
+        )
+
+    def add(self, value: Any) -> Any:
+        """The description of a transform or an array, whose bytes join `blobs`."""
         if isinstance(value, Transform):
-            parts = {part.name: describe(getattr(value, part.name)) for part in fields(value)}  # type: ignore[arg-type]
+            parts = {part.name: self.add(getattr(value, part.name)) for part in fields(value)}  # type: ignore[arg-type]
             return {"step": type(value).__name__, **parts}
         if isinstance(value, np.ndarray):
             dtype = "float64" if value.dtype == np.float64 else "float32"
-            blobs.append(value.astype(DTYPES[dtype]).tobytes())
-            return {"array": len(blobs) - 1, "dtype": dtype, "shape": list(value.shape)}
-        return [describe(item) for item in value] if isinstance(value, list) else value
+            self.blobs.append(value.astype(DTYPES[dtype]).tobytes())
+            return {"array": len(self.blobs) - 1, "dtype": dtype, "shape": list(value.shape)}
+        return list(map(self.add, value)) if isinstance(value, list) else value
 
-    described = [
-        {
-            "method": str(model.method),
-            "dimensions": model.dimensions,
-            "correction_settings": model.correction_settings,
-            "settings": model.mapping.settings,
-            "notes": model.notes,
-            "queries": describe(model.mapping.queries),
-            "labels": describe(model.mapping.labels),
-            "reference": describe(model.reference),
-        }
-        | ({"uses_keys": True} if model.uses_keys else {})
-        for model in models
-    ]
-    own = {"format_version": FORMAT_VERSION, "models": described}
-    write_table(
-        path,
-        pa.table({"values": pa.array(blobs, pa.large_binary())}),
-        {**(notes or {}), **own, "digest": _digest(described, blobs)},
-        row_group_size=1,
-        compression="none",
-        use_dictionary=False,
-        write_statistics=False,
-    )
+    def get(self, described: Any) -> Any:
+        """The inverse of `add`."""
+        if isinstance(described, dict) and "array" in described:
+            flat = np.frombuffer(self.blobs[described["array"]], DTYPES[described["dtype"]])
+            return flat.reshape(described["shape"])
+        if isinstance(described, dict):
+            parts = {name: self.get(part) for name, part in described.items() if name != "step"}
+            return STEPS[described["step"]](**parts)
+        return list(map(self.get, described)) if isinstance(described, list) else described
+
+    @property
+    def digest(self) -> str:
+        """Parquet's own checksums leave out the metadata, so this one covers both."""
+        digest = xxhash.xxh3_128(json.dumps(self.models).encode())
+        for blob in self.blobs:
+            digest.update(blob or b"")
+        return digest.hexdigest()
+
+    def save(self, path: StrPath, notes: Notes | None = None) -> None:
+        own = {"format_version": FORMAT_VERSION, "models": self.models, "digest": self.digest}
+        write_table(
+            path,
+            pa.table({"values": pa.array(self.blobs, pa.large_binary())}),
+            {**(notes or {}), **own},
+            row_group_size=1,
+            compression="none",
+            use_dictionary=False,
+            write_statistics=False,
+        )
 
 
-def load_models(path: str | os.PathLike[str]) -> list[Model]:
+@contextmanager
+def reading_models(path: StrPath) -> Iterator[Packed]:
+    """The checked content of a file. What the block cannot unpack becomes an `InputError`."""
     notes = read_notes(path)
     if "models" not in notes or not isinstance(notes.get("format_version"), int):
         raise InputError(f"{path}: is not a hubless model. Make one with `hubless fit`.")
-    if notes["format_version"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: is a model of format version {notes['format_version']}, newer than "
-            f"version {FORMAT_VERSION}, the last that this hubless reads. Upgrade hubless."
-        )
+    require_version(f"{path}: is a model", notes["format_version"], FORMAT_VERSION)
     table = read_table(path)
     blobs = table["values"].to_pylist() if "values" in table.column_names else []
-    if _digest(notes["models"], blobs) != notes.get("digest"):
+    if (packed := Packed(notes["models"], blobs)).digest != notes.get("digest"):
         raise InputError(f"{path}: is damaged: its checksum is wrong. Delete it and fit it again.")
-
-    def build(value: Any) -> Any:
-        if isinstance(value, dict) and "array" in value:
-            flat = np.frombuffer(blobs[value["array"]], DTYPES[value["dtype"]])
-            return flat.reshape(value["shape"])
-        if isinstance(value, dict):
-            parts = {name: build(part) for name, part in value.items() if name != "step"}
-            return STEPS[value["step"]](**parts)
-        return [build(item) for item in value] if isinstance(value, list) else value
-
     try:
-        return [
-            Model(
-                Method.parse(model["method"]),
-                Mapping(build(model["queries"]), build(model["labels"]), model["settings"]),
-                tuple(model["dimensions"]),
-                build(model["reference"]),
-                model["correction_settings"],
-                model["notes"],
-                model.get("uses_keys", False),
-            )
-            for model in notes["models"]
-        ]
+        yield packed
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(
             f"{path}: holds a method or a step that this hubless does not know ({error}). "
@@ -107,14 +124,16 @@ def load_models(path: str | os.PathLike[str]) -> list[Model]:
         ) from error
 
 
-def load_model(path: str | os.PathLike[str]) -> Model:
-    """The model of a file; of the workflow's fit for several folds, that of the first."""
-    return load_models(path)[0]
+def save_models(path: StrPath, models: Sequence[Model], notes: Notes | None = None) -> None:
+    Packed.of(*models).save(path, notes)
 
 
-def _digest(described: Any, blobs: Sequence[bytes | None]) -> str:
-    """Parquet's own checksums leave out the metadata, so this one covers both."""
-    digest = xxhash.xxh3_128(json.dumps(described).encode())
-    for blob in blobs:
-        digest.update(blob or b"")
-    return digest.hexdigest()
+def load_models(path: StrPath) -> list[Model]:
+    with reading_models(path) as packed:
+        return list(map(packed.model, range(len(packed.models))))
+
+
+def load_model(path: StrPath) -> Model:
+    """The model of a file. The workflow saves one for each fold, and this is the first."""
+    with reading_models(path) as packed:
+        return packed.model()

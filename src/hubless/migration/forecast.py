@@ -1,4 +1,4 @@
-"""Each route played through on the sample, where the new model's own ranking is known.
+"""Each route simulated on the sample, where the new model's own ranking is known.
 
 A sample of n out of N documents holds 10 n / N of a query's top 10. Where that is few, some
 queries have them and others none, so the best are picked from all queries' scores together.
@@ -10,55 +10,57 @@ from typing import Any
 import numpy as np
 
 from hubless.migration.blending import Shortlist, fused
-from hubless.migration.bridge import CrossModelSearch
 from hubless.migration.routes import ADAPT, FUSED, HALF_WAY, OLD, RERANK
 from hubless.migration.scoring import COSINE
+from hubless.migration.searcher import Searcher
 from hubless.migration.simulation import TOP
-from hubless.migration.validation import CrossScores, Evidence, Validated, cosines
+from hubless.migration.validation import CrossScores, Samples, Validated, cosines
 
 ENOUGH_FOR_A_QUERY = 4
 FEWEST_PICKED = 100
 # How far a query's tenth score under one route follows that under another.
 SHARED_LEVEL = 0.85
 # Points that an interval allows for picking together, and for each halving that the sample lacks.
-LEEWAY, LEEWAY_A_HALVING = 2.0, 1.5
+EXTRA_MARGIN, MARGIN_PER_HALVING = 2.0, 1.5
 
 
 def forecast(
-    bridge: CrossModelSearch, validated: Validated, evidence: Evidence, shares: Sequence[float]
+    searcher: Searcher, validated: Validated, samples: Samples, shares: Sequence[float]
 ) -> list[dict[str, Any]]:
     """For each route and share, the overlap with the new model's top 10 and its interval."""
     queries, documents = validated.truth.shape
-    wanted = TOP * documents / evidence.indexed
+    wanted = TOP * documents / samples.indexed
     depth = max(wanted, min(FEWEST_PICKED / queries, TOP))
-    leeway = LEEWAY * (documents < evidence.indexed) + LEEWAY_A_HALVING * np.log2(depth / wanted)
-    level = _tenth_scores(bridge, evidence, depth / documents)
+    extra = EXTRA_MARGIN * (documents < samples.indexed) + MARGIN_PER_HALVING * np.log2(
+        depth / wanted
+    )
+    level = _tenth_scores(searcher, samples, depth / documents)
     truth = _picked(validated.truth, depth, level)
     rows = []
-    for route, share, scores in _played(validated, evidence, shares):
+    for route, share, scores in _simulated_scores(validated, samples, shares):
         hits, picked = (_picked(scores, depth, level) & truth).sum(axis=1), truth.sum(axis=1)
         overlap = hits.sum() / picked.sum()
-        margin = 100 * 1.96 * np.linalg.norm(hits - overlap * picked) / picked.sum() + leeway
+        margin = 100 * 1.96 * np.linalg.norm(hits - overlap * picked) / picked.sum() + extra
         mean, low, high = np.clip(100 * overlap + np.array([0, -margin, margin]), 0, 100).tolist()
         rows.append({"route": route, "share": share, "overlap10": mean, "low": low, "high": high})
     return rows
 
 
-def _played(
-    validated: Validated, evidence: Evidence, shares: Sequence[float]
+def _simulated_scores(
+    validated: Validated, samples: Samples, shares: Sequence[float]
 ) -> Iterator[tuple[str, float, np.ndarray]]:
     """The sample's documents get done in their order, and the first stand for those of the fit."""
-    queries, documents = evidence.tested
-    old = evidence.pairs.old[documents]
+    queries, documents = samples.tested
+    old = samples.pairs.old[documents]
     done_at = (np.arange(len(old)) + 0.5) / len(old)
-    is_fitted = done_at < len(evidence.pairs.old) / evidence.indexed
+    is_fitted = done_at < len(samples.pairs.old) / samples.indexed
 
     def in_use(scores: CrossScores) -> np.ndarray:
         return np.where(is_fitted, scores.seen, scores.unseen)
 
     moving = {HALF_WAY: in_use(validated.reranked)}
-    if evidence.old_queries is not None:
-        before = cosines(evidence.old_queries[queries], old)
+    if samples.old_queries is not None:
+        before = cosines(samples.old_queries[queries], old)
         moving[FUSED] = fused(moving[HALF_WAY], before)
         yield OLD, 0.0, before
     yield ADAPT, 0.0, in_use(validated.adapted)
@@ -75,10 +77,10 @@ def _played(
             )
 
 
-def _tenth_scores(bridge: CrossModelSearch, evidence: Evidence, share: float) -> np.ndarray:
+def _tenth_scores(searcher: Searcher, samples: Samples, share: float) -> np.ndarray:
     """For each tested query, the score that this share of the old index reaches."""
-    k = max(1, round(share * len(evidence.documents)))
-    return bridge.search(evidence.queries[evidence.tested[0]], evidence.documents, k)[1][:, -1:]
+    k = max(1, round(share * len(samples.documents)))
+    return searcher.search(samples.queries[samples.tested[0]], samples.documents, k)[1][:, -1:]
 
 
 def _picked(scores: np.ndarray, depth: float, level: np.ndarray) -> np.ndarray:

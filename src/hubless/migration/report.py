@@ -8,17 +8,17 @@ import numpy as np
 
 from hubless import progress
 from hubless.mappings.training import row_ids
-from hubless.migration.bridge import CrossModelSearch, Reembedded
 from hubless.migration.forecast import forecast
 from hubless.migration.routes import ADAPT, FUSED, HALF_WAY, NEW, OLD, RERANK, SHARES
+from hubless.migration.searcher import Reembedded, Searcher
 from hubless.migration.simulation import TOP, JudgedQueries, accuracy_of, found_by
-from hubless.migration.validation import Evidence, Validated
+from hubless.migration.validation import Samples, Validated
 from hubless.search.blocks import spans
 
 Report = dict[str, Any]  # of plain JSON values
 Row = dict[str, Any]
 YES, NOT_YET = "yes", "not yet"
-USUAL_BAR = 75.0  # overlap
+DEFAULT_THRESHOLD = 75.0  # overlap
 # A route shares the new model's mistakes, so to agree with it as well as the old one does is not
 # to be as good. It must also make up this share of the rest.
 GAP_TO_CLOSE = 1 / 3
@@ -26,31 +26,31 @@ MOST_MEASURED = 2000
 PARTS = 3
 
 
-def report_on(bridge: CrossModelSearch, validated: Validated, evidence: Evidence) -> Report:
-    share = evidence.paired / evidence.indexed
-    routes = forecast(bridge, validated, evidence, sorted({*SHARES[1:], share}))
+def report_on(searcher: Searcher, validated: Validated, samples: Samples) -> Report:
+    share = samples.paired / samples.indexed
+    routes = forecast(searcher, validated, samples, sorted({*SHARES[1:], share}))
     routes.append({"route": NEW, "share": 1.0} | dict.fromkeys(("overlap10", "low", "high"), 100.0))
     report = {
-        "method": str(bridge.model.method),
-        "selection": bridge.model.notes.get("selection", []),
-        "pairs": evidence.paired,
-        "documents": evidence.indexed,
-        "queries": len(evidence.queries),
+        "method": str(searcher.model.method),
+        "selection": searcher.model.record.selection,
+        "pairs": samples.paired,
+        "documents": samples.indexed,
+        "queries": len(samples.queries),
         "share": share,
     }
-    return _judged(report, routes)
+    return _with_verdict(report, routes)
 
 
 def with_accuracy(
     report: Report,
-    bridge: CrossModelSearch,
+    searcher: Searcher,
     asked: JudgedQueries,
     old: np.ndarray,
     done: Reembedded | None,
 ) -> Report:
     """With MRR and nDCG on the whole index, for the routes that can be run as things stand."""
     asked, routes = asked.only(slice(MOST_MEASURED)), [dict(row) for row in report["routes"]]
-    parts = list(_unacquainted(bridge, asked))
+    parts = list(_held_out_parts(searcher, asked))
     for row in routes:
         route = row["route"]
         if route in (OLD, ADAPT, RERANK) or (done and row["share"] == report["share"]):
@@ -59,36 +59,38 @@ def with_accuracy(
             for part, without in parts:
                 found[part] = found_by(route, without, asked.only(part), old, done)
             row |= accuracy_of(found, asked.answers)
-    return _judged(report, routes)
+    return _with_verdict(report, routes)
 
 
-def _unacquainted(
-    bridge: CrossModelSearch, asked: JudgedQueries
-) -> Iterator[tuple[slice, CrossModelSearch]]:
-    """Parts of the queries, each with a correction that has not seen them, as it will not have."""
-    reference = bridge.model.reference
+def _held_out_parts(searcher: Searcher, asked: JudgedQueries) -> Iterator[tuple[slice, Searcher]]:
+    """Parts of the queries, each with a correction that has not seen them, as in real use."""
+    reference = searcher.model.reference
     ids = row_ids(reference, asked.new.astype(reference.dtype))
     for part in spans(len(asked.new), -(-len(asked.new) // PARTS)):
         others = reference[~np.isin(ids[: len(reference)], ids[len(reference) :][part])]
-        model = replace(bridge.model, reference=others if len(others) else reference)
-        yield part, bridge.with_model(model)
+        model = replace(searcher.model, reference=others if len(others) else reference)
+        yield part, searcher.with_model(model)
 
 
-def _judged(report: Report, routes: list[Row]) -> Report:
+def _with_verdict(report: Report, routes: list[Row]) -> Report:
     old = next((row for row in routes if row["route"] == OLD), None)
-    bar = USUAL_BAR if old is None else old["overlap10"] + GAP_TO_CLOSE * (100 - old["overlap10"])
+    threshold = (
+        DEFAULT_THRESHOLD
+        if old is None
+        else old["overlap10"] + GAP_TO_CLOSE * (100 - old["overlap10"])
+    )
     ready: set[str] = set()  # routes that do no worse as more is done
     for row in routes:
         is_measured = old is not None and "mrr10" in old and "mrr10" in row
         if old is not None and is_measured:
             is_ready = row["mrr10"] >= old["mrr10"]
         else:
-            is_ready = row["low"] >= bar or row["route"] in ready
+            is_ready = row["low"] >= threshold or row["route"] in ready
         ready |= {row["route"]} if is_ready else set()
         row["switch"] = "" if row is old else YES if is_ready else NOT_YET
     route = NEW if report["share"] == 1 else HALF_WAY if old is None else FUSED
     now, *later = (r for r in routes if r["route"] == route and r["share"] >= report["share"])
-    verdict = _verdict(now, later, old, bar)
+    verdict = _verdict(now, later, old, threshold)
     return report | {
         "routes": routes,
         "now": now,
@@ -97,7 +99,7 @@ def _judged(report: Report, routes: list[Row]) -> Report:
     }
 
 
-def _verdict(now: Row, later: list[Row], old: Row | None, bar: float) -> str:
+def _verdict(now: Row, later: list[Row], old: Row | None, threshold: float) -> str:
     said = ["Switch." if now["switch"] == YES else "Do not switch yet."]
     if now["route"] == NEW:
         said.append("All documents are embedded again, so the new model can search alone.")
@@ -110,7 +112,7 @@ def _verdict(now: Row, later: list[Row], old: Row | None, bar: float) -> str:
         said.append(f"Its MRR@10 is {now['mrr10']:.1f}, and the old model's {old['mrr10']:.1f}.")
     else:
         if now["route"] != NEW:
-            said.append(f"To be about as good as the old model it should surely find {bar:.0f}%.")
+            said.append(f"To match the old model, the interval must start at {threshold:.0f}%.")
         said.append(
             "That takes the new model to be the better one, which only right answers and the old "
             "model's queries can show."

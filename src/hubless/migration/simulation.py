@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hubless import progress
-from hubless.migration.bridge import CrossModelSearch, Reembedded, by_cosine
 from hubless.migration.routes import ADAPT, FUSED, HALF_WAY, NEW, OLD, RERANK, SHARES
+from hubless.migration.searcher import Reembedded, Searcher, by_cosine
 from hubless.search.answers import Answers
 from hubless.search.ranks import search_accuracy
 
@@ -38,20 +38,20 @@ class JudgedQueries(NamedTuple):
 
 def found_by(
     route: str,
-    bridge: CrossModelSearch,
+    searcher: Searcher,
     asked: JudgedQueries,
     old: np.ndarray,
     done: Reembedded | None,
 ) -> np.ndarray:
     """The rows of each query's top 10."""
     if route == ADAPT:
-        return by_cosine(bridge.adapt(asked.new), old, TOP)
+        return by_cosine(searcher.adapt(asked.new), old, TOP)
     if route == OLD and asked.old is not None:
         return by_cosine(asked.old, old, TOP)
     if route == NEW and done is not None:
         return done.rows[by_cosine(asked.new, done.vectors, TOP)]
     before = asked.old if route == FUSED else None
-    return bridge.search(asked.new, old, TOP, None if route == RERANK else done, before)[0]
+    return searcher.search(asked.new, old, TOP, None if route == RERANK else done, before)[0]
 
 
 def accuracy_of(found: np.ndarray, answers: Answers) -> dict[str, float]:
@@ -67,7 +67,7 @@ def overlaps(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def simulate(
-    bridge: CrossModelSearch,
+    searcher: Searcher,
     asked: JudgedQueries,
     old: np.ndarray,
     new: np.ndarray,
@@ -81,9 +81,9 @@ def simulate(
     measured: list[dict[str, Any]] = []
     for route, share in runs:
         if asked.old is not None or route not in (OLD, FUSED):
-            progress.report("rehearsing", len(measured), len(runs))
+            progress.report("simulating", len(measured), len(runs))
             rows = order[: round(share * len(old))]
-            found = found_by(route, bridge, asked, old, Reembedded(rows, new[rows]))
+            found = found_by(route, searcher, asked, old, Reembedded(rows, new[rows]))
             figures = accuracy_of(found, asked.answers)
             figures["overlap10"] = float(overlaps(found, truth).mean())
             measured.append({"route": route, "share": share, **figures})

@@ -1,29 +1,41 @@
-"""A migration as one file of models. The first is an ordinary one, which any command can use."""
+"""A migration as the file of an ordinary model, whose description has one more part."""
 
-import os
-
-import numpy as np
-
-from hubless.errors import InputError
+from hubless.errors import InputError, require_version
 from hubless.formats.artefacts import read_notes
-from hubless.mappings.transforms import IDENTITY, Mapping
-from hubless.matching.method import Method
-from hubless.matching.model import Model
-from hubless.matching.storage import load_models, save_models
-from hubless.migration.bridge import CrossModelSearch, Paired
+from hubless.formats.streams import StrPath
+from hubless.matching.storage import Packed, reading_models
 from hubless.migration.report import Report
+from hubless.migration.searcher import Paired, Searcher
+
+FORMAT_VERSION = 2
 
 
-def save_bridge(path: str | os.PathLike[str], bridge: CrossModelSearch, report: Report) -> None:
-    """The second model holds the adapter, the anchors side by side, and the report."""
-    mapping, anchors = Mapping(bridge.adapter, IDENTITY), np.hstack(bridge.anchors)
-    rest = Model(Method("identity"), mapping, bridge.model.dimensions, anchors, notes=report)
-    save_models(path, [bridge.model, rest], {"migration": True})
+def save_migration(path: StrPath, searcher: Searcher, report: Report) -> None:
+    packed = Packed.of(searcher.model)
+    parts = {"adapter": packed.add(searcher.adapter), "anchors": packed.add(list(searcher.anchors))}
+    packed.models[0]["migration"] = parts | {"report": report}
+    packed.save(path, {"migration": FORMAT_VERSION})
 
 
-def load_bridge(path: str | os.PathLike[str]) -> tuple[CrossModelSearch, Report]:
-    if not read_notes(path).get("migration"):
+def load_migration(path: StrPath) -> tuple[Searcher, Report]:
+    if not (version := read_notes(path).get("migration")):
         raise InputError(f"{path}: is not a migration. Make one with `hubless migrate`.")
-    model, rest = load_models(path)
-    anchors = Paired(*np.hsplit(rest.reference, [model.dimensions[0]]))
-    return CrossModelSearch(model, rest.mapping.queries, anchors), rest.notes
+    require_version(f"{path}: is a migration", version, FORMAT_VERSION)
+    with reading_models(path) as packed:
+        model = packed.model()
+        if version == 1:  # a second model held the parts, with the anchors side by side
+            second, width = packed.models[1], model.dimensions[0]
+            adapter, report, both = (
+                second["queries"],
+                second["notes"],
+                packed.get(second["reference"]),
+            )
+            anchors = both[:, :width], both[:, width:]
+        else:
+            parts = packed.models[0]["migration"]
+            adapter, report, anchors = (
+                parts["adapter"],
+                parts["report"],
+                packed.get(parts["anchors"]),
+            )
+        return Searcher(model, packed.get(adapter), Paired(*anchors)), report

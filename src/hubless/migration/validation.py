@@ -1,4 +1,4 @@
-"""Choosing on the real job: real queries, against documents that the fit has not seen.
+"""Cross-validating a migration with real queries, on documents that the fit has not seen.
 
 The new model's own ranking of those documents is the truth, so no labels are needed.
 """
@@ -21,14 +21,16 @@ from hubless.matching.method import AUTO, Method
 from hubless.matching.model import Model, reference_set
 from hubless.matching.selection.comparison import best_or_default
 from hubless.matching.selection.folds import require_variation
+from hubless.matching.selection.refit import refit
 from hubless.migration.adapting import adapter_of
 from hubless.migration.blending import standardised
-from hubless.migration.bridge import Paired
 from hubless.migration.scoring import COSINE, Scorer
+from hubless.migration.searcher import Paired
 
 CORRECTION = "csls"
-# Guesses help a query whose answer is there, and in a sample it mostly is not.
-HEAD_START = 3.0
+# By which another method must beat the default. Self-learning helps the queries whose answers are
+# among the documents, and a sample lacks most answers, so validation underrates the default.
+MIN_GAIN = 3.0
 FOLDS = 5
 MOST_PAIRS = 10_000
 MOST_DOCUMENTS = 10_000
@@ -37,7 +39,7 @@ MOST_TESTED = (500, 4000)  # queries, documents
 ANCHORS = 1000
 
 
-class Evidence(NamedTuple):
+class Samples(NamedTuple):
     """Samples small enough to hold. Of `indexed` documents, `paired` have both vectors."""
 
     pairs: Paired
@@ -56,7 +58,7 @@ class Evidence(NamedTuple):
         queries: np.ndarray,
         old_queries: np.ndarray | None,
         seed: int,
-    ) -> "Evidence":
+    ) -> "Samples":
         """Pairs and queries are shuffled, so that the first of each are a fair sample."""
         rng = np.random.default_rng(seed)
         kept = rng.permutation(len(pairs.new))[:MOST_PAIRS]
@@ -97,46 +99,43 @@ class Validated(NamedTuple):
     truth: np.ndarray
 
 
-def validate(asked: Method, evidence: Evidence) -> Validated:
-    training = Training.of(*evidence.pairs, evidence.queries, evidence.documents, evidence.seed)
-    trial = _Trial(evidence, training)
-    notes: dict[str, Any] = {"asked": str(asked)}
-    method = asked
+def validate(asked: Method, samples: Samples) -> Validated:
+    training = Training.of(*samples.pairs, samples.queries, samples.documents, samples.seed)
+    validation = _Folds(samples, training)
+    method, selection = asked, list[dict[str, Any]]()
     try:
         if asked.mapping == AUTO:
-            method, notes["selection"] = _choose(trial, asked.correction or CORRECTION)
-        model = fit_model(method, training)
-        folds = trial.models(method, recipe_of(method.mapping), model.notes["settings"])
+            method, selection = _choose(validation, asked.correction or CORRECTION)
+        model = fit_model(method, training).with_record(asked=str(asked), selection=selection)
+        folds = validation.models(method, recipe_of(method.mapping), model.record.tuned_settings)
     except NotApplicable as reason:
         raise InputError(
-            f"{method} cannot be validated on these {evidence.paired:,} documents: {reason}. "
+            f"{method} cannot be validated on these {samples.paired:,} documents: {reason}. "
             "Give more varied ones, or another method."
         ) from reason
-    model = replace(model, notes=model.notes | notes)
-    return Validated(model, trial.reranked(folds), trial.adapted(folds), trial.truth)
+    return Validated(model, validation.reranked(folds), validation.adapted(folds), validation.truth)
 
 
-class _Trial:
+class _Folds:
     """Folds of the pairs. None has the tested queries in its sample."""
 
-    def __init__(self, evidence: Evidence, training: Training) -> None:
-        queries, documents = evidence.tested
-        self.evidence = evidence
-        self.queries, self.old = evidence.queries[queries], evidence.pairs.old[documents]
-        self.truth = cosines(self.queries, evidence.pairs.new[documents])
+    def __init__(self, samples: Samples, training: Training) -> None:
+        queries, documents = samples.tested
+        self.samples = samples
+        self.queries, self.old = samples.queries[queries], samples.pairs.old[documents]
+        self.truth = cosines(self.queries, samples.pairs.new[documents])
         self.fold_of = training.query_ids[documents] % FOLDS  # copies of a document stay together
-        rest = replace(training, source_vocabulary=evidence.queries[queries.stop :], _shared={})
+        rest = replace(training, source_vocabulary=samples.queries[queries.stop :])
         self.folds = [rest.only(rest.query_ids % FOLDS != fold) for fold in range(FOLDS)]
         self.dimensions = training.x.shape[1], training.y.shape[1]
 
     def models(self, method: Method, recipe: Recipe, settings: Settings) -> list[Model]:
         models: list[Model] = []
-        point = {name: settings.get(name, value) for name, value in recipe.middle().items()}
         for fold in self.folds:
             progress.report(f"validating {method}", len(models), FOLDS)
             require_variation(fold)
             reference = reference_set(fold.sources, method.correction)
-            models.append(Model(method, recipe.prepare(fold)(**point), self.dimensions, reference))
+            models.append(Model(method, refit(recipe, settings, fold), self.dimensions, reference))
         return models
 
     def reranked(self, models: list[Model]) -> CrossScores:
@@ -144,7 +143,7 @@ class _Trial:
         return self._pooled([s.queries(self.queries) @ s.documents(self.old).T for s in scorers])
 
     def adapted(self, models: list[Model]) -> CrossScores:
-        documents = self.evidence.documents
+        documents = self.samples.documents
         adapted = (adapter_of(m, documents)(m.map_queries(self.queries)) for m in models)
         return self._pooled([cosines(queries, self.old) for queries in adapted])
 
@@ -165,22 +164,25 @@ class _Trial:
         return CrossScores(*(scores[(self.fold_of + by) % FOLDS, :, documents].T for by in (0, 1)))
 
 
-def _choose(trial: _Trial, correction: str) -> tuple[Method, list[dict[str, Any]]]:
-    """The first entrant unless another is clearly ahead, and how each fared.
+def _choose(validation: _Folds, correction: str) -> tuple[Method, list[dict[str, Any]]]:
+    """The default unless another method is significantly better, and how each did.
 
-    The first runs without its self-adapter. Like the correction, that departs from the new model
-    on purpose, so the new model cannot be its judge; it has a test of its own.
+    The default runs without its self-adapter. That departs from the new model's ranking on purpose,
+    so agreement with the new model cannot judge it. It has a test of its own.
     """
-    entrants = {"document-self-learning": with_guesses, "document-procrustes": document_procrustes}
-    if trial.dimensions[0] == trial.dimensions[1]:
-        entrants["centre"] = centre
+    candidates = {
+        "document-self-learning": with_guesses,
+        "document-procrustes": document_procrustes,
+    }
+    if validation.dimensions[0] == validation.dimensions[1]:
+        candidates["centre"] = centre
     found = {}
-    for name, recipe in entrants.items():
+    for name, recipe in candidates.items():
         method = Method(name, correction)
-        found[method] = trial.agreement(trial.models(method, recipe, {}))
+        found[method] = validation.agreement(validation.models(method, recipe, {}))
     groups = np.arange(len(found[method]))
     selection = [{"method": str(m), "agreement": float(found[m].mean())} for m in found]
-    return best_or_default(found, groups, HEAD_START), selection
+    return best_or_default(found, groups, MIN_GAIN), selection
 
 
 def cosines(queries: np.ndarray, documents: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A distance learned from cannot-link pairs alone (Oyama and Tanaka)."""
 
+from dataclasses import asdict
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -9,11 +10,13 @@ from scipy import sparse
 from scipy.linalg import lapack
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from hubless.arrays import validated
 from hubless.errors import InputError, unknown, warn
 from hubless.names.kernels import KERNELS, Kernel, Rows, squared_norms
 from hubless.names.solver import CannotLink, laplacian, solve
+from hubless.pickling import VersionedPickle
 
 # The dual holds the squares of inner products and their inverses, which must stay within float64.
 LONGEST_ROW = 1e50
@@ -21,23 +24,39 @@ LONGEST_ROW = 1e50
 LARGEST_EXPONENT = 1e12
 
 
-class CannotLinkMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """The least matrix A that puts every cannot-link pair at (x − x′)ᵀA(x − x′) ≥ 1.
+class CannotLinkMetric(
+    VersionedPickle, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
+):
+    """Learn a distance from pairs of rows that do not belong together.
+
+    It finds the smallest matrix A for which every such pair has (x − x′)ᵀA(x − x′) ≥ 1.
 
     Parameters
     ----------
-    C : the price of a pair left inside the margin; `float("inf")` is a hard margin.
-    kernel : "linear", "poly" for (γ⟨x, y⟩ + coef0)^degree, or "rbf" for exp(−γ‖x − y‖²).
-    gamma : γ; by default 1 / the number of features.
-    tol : how far a pair's squared distance may be from its optimality condition.
-    max_iter : the most rounds of searching for violated pairs and solving on them.
+    C : float
+        The penalty for a pair that is left inside the margin. `float("inf")` is a hard margin.
+    kernel, gamma, degree, coef0
+        "linear", "poly" for (γ⟨x, y⟩ + coef0)^degree, or "rbf" for exp(−γ‖x − y‖²). By default γ is
+        1 / the number of features.
+    tol, max_iter
+        How far a pair's squared distance may be from its optimality condition, and the most rounds
+        of searching for violated pairs.
 
     Attributes
     ----------
-    pairs_, dual_coef_ : the pairs of rows that hold A up, and their α in A = Σ α δδᵀ.
-    objective_ : the value of the dual.
-    duality_gap_ : (primal − dual) / primal, which bounds the objective's relative error.
-    n_iter_, converged_ : the rounds taken, and whether they reached `tol`.
+    pairs_, dual_coef_
+        The support pairs, and their α in A = Σ α δδᵀ.
+    objective_, duality_gap_
+        The value of the dual, and (primal − dual) / primal, which bounds its relative error.
+    n_iter_, converged_
+        The rounds taken, and whether they reached `tol`.
+
+    Examples
+    --------
+    >>> metric = hubless.CannotLinkMetric().fit([[0, 0], [2, 0], [0, 9], [2, 9]], list("abab"))
+    >>> a, b, c = metric.transform([[0, 0], [2, 0], [0, 9]])
+    >>> np.linalg.norm([a - b, a - c], axis=1).round(1)
+    array([1., 0.])
     """
 
     def __init__(
@@ -110,11 +129,17 @@ class CannotLinkMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         check_is_fitted(self)
         return self._kernel(self._centred(self._rows(X, reset=False)), self._support) @ self._factor
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = vars(self).copy()
+        return state | ({"_kernel": asdict(self._kernel)} if "_kernel" in state else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if isinstance(state.get("_kernel"), dict):  # up to version 0.2.0, it is the object itself
+            self._kernel = Kernel(**state["_kernel"])
+
     def _rows(self, X: Any, reset: bool) -> Rows:
-        try:
-            X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=reset)
-        except ValueError as error:
-            raise InputError(str(error)) from error
+        X = validated(self, X, accept_sparse="csr", dtype=np.float64, reset=reset)
         return sparse.csr_array(X) if sparse.issparse(X) else X
 
     def _centred(self, X: Rows) -> Rows:

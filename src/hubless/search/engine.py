@@ -11,7 +11,7 @@ from hubless.errors import InputError
 from hubless.search import kernels
 from hubless.search.answers import NO_ANSWERS, Answers
 from hubless.search.blocks import Rows, allowed_threads, in_parallel, spans
-from hubless.search.kernels import Counts, Heaps, LabelBlock, QueryBlock, Scratch
+from hubless.search.kernels import Heaps, LabelBlock, QueryBlock, Scratch, Tally
 
 TILE = (1024, 2048)  # queries x labels
 TILES_IN_A_CHUNK = 8  # queries that share one mapping of the labels
@@ -85,7 +85,7 @@ def search(
         found = _Found(
             Heaps(best.costs[span], best.labels[span]),
             Heaps(nearest.costs[span], nearest.labels[span]),
-            Counts(starts - starts[0], right, np.empty(len(right)), ranks[mine]),
+            Tally(starts - starts[0], right, np.empty(len(right)), ranks[mine]),
         )
         _Chunk.prepare(queries, span, labels, cost, tile).rank(found, 1 if by_query else threads)
 
@@ -97,7 +97,7 @@ def search(
 class _Found(NamedTuple):
     best: Heaps
     nearest: Heaps
-    tally: Counts
+    tally: Tally
 
     def blank(self) -> "_Found":
         return _Found(

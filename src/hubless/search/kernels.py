@@ -70,7 +70,7 @@ class Heaps(NamedTuple):
     labels: np.ndarray
 
 
-class Counts(NamedTuple):
+class Tally(NamedTuple):
     """Right answers, those of query i at `starts[i]:starts[i + 1]`, and their rivals so far."""
 
     starts: np.ndarray
@@ -356,7 +356,7 @@ def scan_tile(
     queries: QueryBlock,
     labels: LabelBlock,
     heaps: Heaps,
-    tally: Counts,
+    tally: Tally,
     scratch: Scratch,
 ) -> None:
     """Offer the tile's labels to each query's heap, and count the rivals of its right answers."""
@@ -380,7 +380,7 @@ def _scan_tile(
     queries: QueryBlock,
     labels: LabelBlock,
     heaps: Heaps,
-    tally: Counts,
+    tally: Tally,
     scratch: Scratch,
 ) -> None:
     width, k = products.shape[1], heaps.costs.shape[1]
@@ -419,7 +419,7 @@ def _scan_tile(
 
 
 @_strict
-def price_answers(kind: int, queries: QueryBlock, labels: LabelBlock, tally: Counts) -> None:
+def price_answers(kind: int, queries: QueryBlock, labels: LabelBlock, tally: Tally) -> None:
     """Fill in the cost of each right answer that lies in this block of labels."""
     for row in range(len(queries.vectors)):
         for answer in range(tally.starts[row], tally.starts[row + 1]):

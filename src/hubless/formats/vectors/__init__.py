@@ -9,6 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from hubless.errors import InputError, warn
+from hubless.formats.encoded import read_origin
 from hubless.formats.spaces import Space
 from hubless.formats.streams import StrPath, content_ending, open_bytes, open_seekable
 from hubless.formats.text import check_encoding
@@ -52,22 +53,38 @@ def read_vectors(
     vector_column: str | int | None = None,
     encoding: str | None = None,
 ) -> Space:
-    """Read `keys, matrix`: distinct strings, and a float32 array with one row for each.
+    """Read a file of vectors, in any of the usual formats.
 
-    Takes word2vec text and binary, GloVe, fastText, CSV, TSV, JSON Lines, Parquet or a folder of
-    its parts, `.npz`, `.npy`, safetensors, HDF5 and `.fvecs`, plain or compressed. With `limit`,
-    only the first so many rows are read. Of a repeated key the first row wins. A float32 `.npy`
-    comes back memory-mapped, and read-only.
+    It reads word2vec text and binary, GloVe, fastText, CSV, TSV, JSON Lines, Parquet or a folder of
+    its parts, `.npz`, `.npy`, safetensors, HDF5 and `.fvecs`, plain or compressed. Where a key
+    repeats, its first row is kept. A float32 `.npy` is memory-mapped, and read-only.
 
-    Where a file can be read in two ways, a warning or an error says so. `key_column` and
-    `vector_column` settle it: each names a column or an array, or gives its number from 1.
-    `key_column="none"` numbers the rows, and `vector_column="first:last"` takes a run of columns.
-    `encoding` is that of keys which are not UTF-8.
+    Parameters
+    ----------
+    path : str or path
+        The file or folder.
+    limit : int, optional
+        Read only this many rows.
+    key_column, vector_column : str or int, optional
+        The name of a column or array, or its number from 1. `key_column="none"` numbers the rows,
+        and `vector_column="first:last"` takes a run of columns.
+    encoding : str, optional
+        The encoding of keys that are not UTF-8.
 
-    Raises `InputError` for a file that cannot be used.
+    Returns
+    -------
+    keys : list of str
+    matrix : float32 array of shape (keys, dimensions)
+
+    Examples
+    --------
+    >>> keys, matrix = hubless.read_vectors("examples/words/en.vec", limit=100)
+    >>> len(keys), len(matrix)
+    (100, 100)
     """
     request = Request(path, limit, _text(key_column), _text(vector_column), encoding)
-    return _without_repeats(path, _read_checked(request))
+    space = _without_repeats(path, _read_checked(request))
+    return space.replace(origin=read_origin(path), name=str(path))
 
 
 def read_rows(
@@ -80,7 +97,8 @@ def read_rows(
 ) -> Space:
     """As `read_vectors`, but keys may repeat, as those of examples named by their class do."""
     columns = _text(key_column), _text(vector_column)
-    return _read_checked(Request(path, limit, *columns, encoding, keys_repeat=True))
+    space = _read_checked(Request(path, limit, *columns, encoding, keys_repeat=True))
+    return space.replace(origin=read_origin(path), name=str(path))
 
 
 def _text(column: str | int | None) -> str | None:

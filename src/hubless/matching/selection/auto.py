@@ -120,7 +120,7 @@ class _Race:
     def run(self, name: str, corrections: Sequence[str | None], fold: InnerFold) -> list[Method]:
         progress.report(f"auto: fold {len(self.groups)}, trying {name}")
         if name == self.in_full:
-            fold = replace(fold, training=replace(fold.training, is_draft=False, _shared={}))
+            fold = replace(fold, training=replace(fold.training, is_draft=False))
         try:
             self.latest[name] = MappedFold(fold, self._best_so_far(name, fold))
         except NotApplicable as reason:

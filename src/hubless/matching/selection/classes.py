@@ -1,7 +1,7 @@
-"""`auto` for classes: `prototypes`, unless one of a few rivals is clearly better.
+"""`auto` for classes: `prototypes`, unless one of a few others is clearly better.
 
-Validation has only as many independent cases as there are classes. In a race of dozens of methods
-over so few, the winner is mostly the luckiest.
+Validation has only as many independent cases as there are classes. Of dozens of methods compared
+on so few cases, the best is mostly the luckiest.
 """
 
 from collections.abc import Sequence
@@ -18,18 +18,18 @@ from hubless.matching.selection.comparison import best_or_default
 from hubless.matching.selection.folds import InnerFold
 
 DEFAULT = "prototypes"
-RIVALS = ("ridge-yx", "ridge-yx-whitened")  # linear, and mindful of the vectors' lengths
+ALTERNATIVES = ("ridge-yx", "ridge-yx-whitened")  # linear, and mindful of the vectors' lengths
 
 
 def choose_for_classes(
     folds: Sequence[InnerFold], training: Training
 ) -> tuple[Method, list[Standing]]:
-    """The winner, and how each entrant fared, best first."""
+    """The chosen method, and how each candidate did, best first."""
     if not folds:
-        only = DEFAULT if _applies(DEFAULT, training) else RIVALS[0]
+        only = DEFAULT if _applies(DEFAULT, training) else ALTERNATIVES[0]
         return Method(only), [Standing(only, "chosen: too few classes to compare methods")]
     precisions, passed_over = {}, []
-    for name in (DEFAULT, *RIVALS, *(["identity"] if training.same_space else [])):
+    for name in (DEFAULT, *ALTERNATIVES, *(["identity"] if training.same_space else [])):
         try:
             precisions[name] = _precisions(name, folds)
         except NotApplicable as reason:

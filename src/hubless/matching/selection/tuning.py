@@ -39,8 +39,8 @@ def climb(recipe: Recipe, solve: Solver, fold: InnerFold) -> Settings:
 
 def tune(
     name: str, training: Training, folds: Iterable[InnerFold]
-) -> tuple[Mapping, dict[str, Any]]:
-    """The mapping at its best settings, and notes: those settings and the validation curve."""
+) -> tuple[Mapping, list[dict[str, Any]]]:
+    """The mapping at its best settings, and the validation MAP at each point of its grid."""
     recipe = recipe_of(name)
     scores = []
     for done, fold in enumerate(folds if recipe.grid else ()):
@@ -60,5 +60,4 @@ def tune(
     elif recipe.grid:
         warn(f"{name}: too few distinct pairs to validate on, so its settings are not tuned.")
     progress.report(f"fitting {name}")
-    mapping = recipe.prepare(training)(**best)
-    return mapping, {"settings": mapping.settings, "validation": curve}
+    return recipe.prepare(training)(**best), curve

@@ -1,4 +1,4 @@
-"""Search on the way: shortlists from the indexes as they stand, re-ranked in one list."""
+"""Search during a migration: shortlists from the old and the new index, re-ranked together."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hubless.arrays import unit_length
-from hubless.mappings.transforms import Transform
+from hubless.mappings.transforms import IDENTITY, Transform
 from hubless.matching.model import Model
 from hubless.migration.adapting import adapter_of
 from hubless.migration.blending import Shortlist, fused, standardised
@@ -40,7 +40,7 @@ class Reembedded(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class CrossModelSearch:
+class Searcher:
     """
     model    from the new model's queries to the old documents
     adapter  from its mapped queries to vectors for the old index
@@ -52,10 +52,19 @@ class CrossModelSearch:
     anchors: Paired
 
     @classmethod
-    def of(cls, model: Model, anchors: Paired, documents: np.ndarray) -> "CrossModelSearch":
+    def of(cls, model: Model, anchors: Paired, documents: np.ndarray) -> "Searcher":
         return cls(model, adapter_of(model, documents), anchors)
 
-    def with_model(self, model: Model) -> "CrossModelSearch":
+    @cached_property
+    def on_mapped_vectors(self) -> "Searcher":
+        """The same search, for documents that `model` has mapped already, as in its `Index`."""
+        mapped = self.model.map_labels_precisely(self.anchors.old)
+        mapping = replace(self.model.mapping, labels=IDENTITY)
+        widths = self.model.dimensions[0], self.model.width
+        model = replace(self.model, mapping=mapping, dimensions=widths)
+        return Searcher.of(model, Paired(self.anchors.new, mapped), mapped)
+
+    def with_model(self, model: Model) -> "Searcher":
         return replace(self, model=model)
 
     def adapt(self, queries: np.ndarray) -> np.ndarray:

@@ -1,0 +1,113 @@
+"""`hubless evaluate` and `hubless diagnose`."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import hubless
+from hubless.cli import arguments as args
+from hubless.cli.arguments import argument, option
+from hubless.cli.console import working
+
+ADVICE = {
+    "slight": "Labels are retrieved about evenly, so a correction would change little.",
+    "moderate": "Some labels crowd out others. A correction such as csls may well help.",
+    "severe": "A few labels are near to almost everything. Use ridge-yx, or a correction.",
+}
+
+
+class Candidates(StrEnum):
+    ALL = "all"
+    TEST = "test"
+
+
+def evaluate(
+    model: args.ModelPath,
+    source: args.Source,
+    target: args.Target,
+    pairs: Annotated[Path, argument("PAIRS", args.PAIRS_HELP)],
+    candidates: Annotated[
+        Candidates, option(None, "Rank all labels of TARGET, or only those that PAIRS names.")
+    ] = Candidates.ALL,
+    limit: args.Limit = None,
+    swap: args.Swap = False,
+    as_json: args.AsJson = False,
+    key_column: args.KeyColumn = None,
+    vector_column: args.VectorColumn = None,
+    encoding: args.Encoding = None,
+) -> None:
+    """Measure a model's accuracy and hubness on pairs that it was not fitted to.
+
+    \b
+    Example:
+      hubless evaluate de-en.parquet de.vec en.vec test.tsv
+    """
+    queries, labels = args.vector_files(
+        [source, target], limit, key_column, vector_column, encoding
+    )
+    with working():
+        figures = hubless.evaluate(
+            model, queries, labels, pairs, candidates=candidates, swap=swap, encoding=encoding
+        )
+    print(json.dumps(figures) if as_json else _evaluation_text(figures))
+
+
+def diagnose(
+    vectors: Annotated[Path, argument("VECTORS", f"The vectors of the labels, as {args.FORMATS}.")],
+    queries: Annotated[
+        Path | None,
+        argument("[QUERIES]", "Queries in the same space. With none, each label is a query."),
+    ] = None,
+    cosine: Annotated[bool, option(None, "Rank by cosine, not by distance.", "--cosine")] = False,
+    sample: Annotated[int, option("N", "Use at most N queries, evenly spaced.", min=1)] = 50_000,
+    limit: args.Limit = None,
+    as_json: args.AsJson = False,
+    key_column: args.KeyColumn = None,
+    vector_column: args.VectorColumn = None,
+    encoding: args.Encoding = None,
+) -> None:
+    """Find the hubs: the labels that are among the nearest for too many queries.
+
+    \b
+    Example:
+      hubless diagnose en.vec
+    """
+    files = args.vector_files([vectors, queries], limit, key_column, vector_column, encoding)
+    with working():
+        summary = hubless.diagnose(*files, cosine=cosine, sample=sample)
+    print(json.dumps(summary) if as_json else _diagnosis_text(summary))
+
+
+def _evaluation_text(figures: dict[str, Any]) -> str:
+    mark = " (needs all queries at once)" if figures["needs_all_queries"] else ""
+    mark += " with spelling" * figures["spelling"]
+    distinct = (
+        "\nwithout identical strings: MAP {map_distinct:.1f}%, Acc@1 {acc1_distinct:.1f}%"
+        * ("map_distinct" in figures)
+    )
+    return (
+        "{method}{mark}, ranking {candidates:,} candidates\n"
+        "coverage  {coverage:5.1f}%  {queries:,} of {queries_in_file:,} queries, "
+        "{pairs:,} of {pairs_in_file:,} pairs\n"
+        "MAP       {map:5.1f}%\n"
+        "Acc@1     {acc1:5.1f}%\n"
+        "Acc@10    {acc10:5.1f}%\n"
+        "hubness   N1 skewness {n1:.2f}, N10 skewness {n10:.2f}" + distinct
+    ).format(mark=mark, **figures)
+
+
+def _diagnosis_text(summary: dict[str, Any]) -> str:
+    opening = (
+        "Hubness is {verdict}. {advice}\n"
+        "Over {queries:,} queries, the skewness of N10 is {n10:.2f} ({chance_n10:.2f} by chance), "
+        "and that of N1 is {n1:.2f}.\n"
+        "{never_retrieved:,} of {labels:,} labels are never retrieved in a top {k} "
+        "({chance_never_retrieved:,} by chance).\n"
+        "The worst hubs, by how many queries retrieve each (a fair share is {fair:.1f}):"
+    ).format(
+        advice=ADVICE[summary["verdict"]],
+        fair=summary["queries"] * summary["k"] / summary["labels"],
+        **summary,
+    )
+    return "\n".join([opening, *(f"{hub['count']:9,}  {hub['key']!r}" for hub in summary["hubs"])])

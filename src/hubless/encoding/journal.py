@@ -1,0 +1,199 @@
+"""The one loop that encodes items in batches, in bounded memory and resumably.
+
+The items wait in a temporary SQLite table. Each batch's vectors are committed to a journal beside
+the output, under a digest of the model and the item, so a run after a kill encodes only what is
+missing, even if the input was edited in between. The journal goes once the output is whole.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+
+from hubless import progress
+from hubless.encoding.encoders import Encoder
+from hubless.errors import InputError, warn
+from hubless.formats.atomic import discard_unfinished
+from hubless.formats.encoded import PHOTOS, Counts, Origin, encoded_rows, write_encoded
+from hubless.formats.items import Item
+from hubless.formats.spaces import ROW_GROUP_VALUES, Space
+from hubless.formats.streams import StrPath
+
+_SCHEMA = """
+PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS vectors (origin TEXT, digest BLOB, vector BLOB, cut INTEGER);
+CREATE UNIQUE INDEX IF NOT EXISTS by_digest ON vectors (origin, digest);
+CREATE TEMP TABLE items (key TEXT, digest BLOB, class TEXT, content BLOB);
+CREATE UNIQUE INDEX temp.by_row ON items (key, digest, class);
+"""
+_DONE = "items JOIN vectors ON origin = :origin AND vectors.digest = items.digest"
+
+
+def journal_of(output: StrPath) -> Path:
+    return Path(output).with_name(f".{Path(output).name[-60:]}.journal")
+
+
+class Job(NamedTuple):
+    """`name` is what messages call the items. `load` is called once they have all been read."""
+
+    name: object
+    items: Iterable[Item]
+    kind: str
+    load: Callable[[], Encoder]
+
+
+def encode_in_memory(job: Job) -> Space:
+    with closing(sqlite3.connect(":memory:")) as journal:
+        journal.executescript(_SCHEMA)
+        origin, _ = _encode(journal, job, 0, 1)
+        keys, matrix, classes = next(_batches(journal, origin, 2**31 - 1))
+    return Space(list(keys), matrix).replace(classes=classes if any(classes) else (), origin=origin)
+
+
+def encode_to_file(job: Job, output: StrPath, shard: int = 0, shards: int = 1) -> Counts:
+    """Write the vectors of all items, or of one of `shards` equal runs of them."""
+    with _journal(output) as journal:
+        origin, counts = _encode(journal, job, shard, shards)
+        first = next(_batches(journal, origin, 1), None)
+        width = first[1].shape[1] if first else 1
+        [has_classes] = journal.execute("SELECT has_classes FROM input").fetchone()
+        groups = (
+            encoded_rows(keys, matrix, classes if has_classes else None)
+            for keys, matrix, classes in _batches(journal, origin, ROW_GROUP_VALUES // width or 1)
+        )
+        write_encoded(output, groups, width, has_classes, origin._asdict() | counts._asdict())
+    return counts
+
+
+def _encode(
+    journal: sqlite3.Connection, job: Job, shard: int, shards: int
+) -> tuple[Origin, Counts]:
+    _list(journal, job)
+    _keep_shard(journal, shard, shards)
+    encoder = job.load()
+    _encode_missing(journal, encoder, job.name)
+    counts = _count(journal, _identity(encoder.origin))
+    if not counts.rows and shards == 1:
+        raise InputError(f"{job.name}: no photo can be read. Save them as JPEG or PNG.")
+    if counts.cut:
+        warn(
+            f"{job.name}: {counts.cut:,} of {counts.rows:,} texts are longer than "
+            f"{encoder.origin.model} reads, and were cut at its length. Split them into passages "
+            "if their ends matter."
+        )
+    return encoder.origin, counts
+
+
+def _identity(origin: Origin) -> dict[str, str]:
+    """Without the model's name, because a folder may move between two runs."""
+    return {"origin": repr(origin[1:])}
+
+
+@contextmanager
+def _journal(output: StrPath) -> Iterator[sqlite3.Connection]:
+    """Kept after a failure, unless it holds nothing."""
+    path, is_spent = journal_of(output), False
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=0)) as journal:
+            journal.executescript(_SCHEMA)
+            discard_unfinished(output)
+            try:
+                yield journal
+                is_spent = True
+            except InputError:
+                is_spent = not journal.execute("SELECT 1 FROM vectors LIMIT 1").fetchone()
+                raise
+    except sqlite3.Error as error:
+        remedy = {
+            "SQLITE_BUSY": f"Another run is writing {output}: wait for it",
+            "SQLITE_FULL": "Make room, and run the command again to go on",
+        }.get(error.sqlite_errorname, "Delete it to start afresh")
+        raise InputError(f"{path}: the record of progress: {error}. {remedy}.") from error
+    finally:
+        if is_spent:
+            path.unlink()
+
+
+def _list(journal: sqlite3.Connection, job: Job) -> None:
+    """Read all items before any long work, and keep a repeated row once."""
+    path, items, kind, _ = job
+    progress.report(f"reading {path}")
+
+    def row(item: Item) -> tuple[str, bytes, str, bytes]:
+        identity = content = item.content.encode(errors="surrogateescape")
+        if kind == PHOTOS:
+            with suppress(OSError):
+                status = os.stat(item.content)  # noqa: PTH116
+                identity = f"{item.key} {status.st_size} {status.st_mtime_ns}".encode()
+        return item.key, xxhash.xxh3_128_digest(identity), item.class_name or "", content
+
+    with journal:
+        journal.executemany("INSERT OR IGNORE INTO items VALUES (?, ?, ?, ?)", map(row, items))
+    repeated = "SELECT key FROM items GROUP BY key HAVING count(*) > 1"
+    count, example = journal.execute(f"SELECT count(*), min(key) FROM ({repeated})").fetchone()
+    if count:
+        warn(f"{path}: {count:,} keys have more than one text, such as {example!r}. All are kept.")
+    # Noted before sharding, so that all shards get the same columns.
+    journal.execute("CREATE TEMP TABLE input AS SELECT max(class != '') AS has_classes FROM items")
+
+
+def _keep_shard(journal: sqlite3.Connection, shard: int, shards: int) -> None:
+    [total] = journal.execute("SELECT count(*) FROM items").fetchone()
+    bounds = total * shard // shards, total * (shard + 1) // shards
+    with journal:
+        journal.execute("DELETE FROM items WHERE rowid <= ? OR rowid > ?", bounds)
+
+
+def _encode_missing(journal: sqlite3.Connection, encoder: Encoder, path: object) -> None:
+    """Longest first: texts of a length waste no padding, and a lack of memory shows at once."""
+    origin = _identity(encoder.origin)
+    [total] = journal.execute("SELECT count(DISTINCT digest) FROM items").fetchone()
+    journal.execute(
+        "CREATE TEMP TABLE missing AS SELECT digest, content FROM items "
+        "WHERE digest NOT IN (SELECT digest FROM vectors WHERE origin = :origin) "
+        "GROUP BY digest ORDER BY length(content) DESC, min(rowid)",
+        origin,
+    )
+    done = total - journal.execute("SELECT count(*) FROM missing").fetchone()[0]
+    activity = f"encoding {path}" + (f", resumed after {done:,}" if done else "")
+    missing = journal.execute("SELECT digest, content FROM missing ORDER BY rowid")
+    while batch := missing.fetchmany(encoder.batch_size):
+        progress.report(activity, done, total)
+        contents = [content.decode(errors="surrogateescape") for _, content in batch]
+        rows: list[tuple[Any, ...]] = []
+        for (digest, _), (vector, cut, fault) in zip(batch, encoder(contents), strict=True):
+            if vector is None:
+                warn(f"{fault}, and is skipped.")
+            elif not np.isfinite(vector).all():
+                raise InputError(f"{encoder.origin.model}: gives NaN or infinity. Use another.")
+            else:
+                rows.append((origin["origin"], digest, vector.astype("<f4").tobytes(), cut))
+        with journal:
+            journal.executemany("INSERT INTO vectors VALUES (?, ?, ?, ?)", rows)
+        done += len(batch)
+
+
+def _count(journal: sqlite3.Connection, origin: dict[str, str]) -> Counts:
+    rows, cut = journal.execute(f"SELECT count(*), total(cut) FROM {_DONE}", origin).fetchone()
+    skipped = journal.execute(
+        f"SELECT key FROM items WHERE rowid NOT IN (SELECT items.rowid FROM {_DONE})", origin
+    )
+    return Counts(rows, int(cut), [key for [key] in skipped])
+
+
+def _batches(
+    journal: sqlite3.Connection, origin: Origin, size: int
+) -> Iterator[tuple[Sequence[str], np.ndarray, list[str | None]]]:
+    """The keys, vectors and classes of the items, in their order, `size` rows at a time."""
+    statement = f"SELECT key, class, vector FROM {_DONE} ORDER BY items.rowid"
+    with closing(journal.execute(statement, _identity(origin))) as rows:
+        while batch := rows.fetchmany(size):
+            keys, classes, vectors = zip(*batch, strict=True)
+            matrix = np.frombuffer(bytearray().join(vectors), "<f4").reshape(len(keys), -1)
+            yield keys, matrix, [name or None for name in classes]

@@ -1,0 +1,77 @@
+"""`evaluate`: the accuracy and hubness of a fitted model on held-out pairs."""
+
+from typing import Any
+
+from hubless.errors import InputError, unknown
+from hubless.evaluation.measures import measure, measure_distinct
+from hubless.evaluation.protocol import score_pairs
+from hubless.formats.folds import PairRows
+from hubless.formats.inputs import Vectors, as_space
+from hubless.formats.pairs import pair_rows
+from hubless.formats.paths import check_inputs
+from hubless.matching.inputs import as_model, check_spaces, with_spelling
+from hubless.matching.selection.saturation import warn_if_saturated
+
+CANDIDATES = ("all", "test")
+
+
+def evaluate(
+    matcher: Any,
+    queries: Vectors,
+    labels: Vectors,
+    pairs: Any,
+    *,
+    candidates: str = "all",
+    swap: bool = False,
+    encoding: str | None = None,
+) -> dict[str, Any]:
+    """Measure accuracy and hubness on pairs that the model was not fitted to.
+
+    Parameters
+    ----------
+    matcher : Matcher or path
+        A fitted matcher, or its file.
+    queries, labels : vectors in any form
+    pairs : path, frame or list of pairs
+        Keys of `queries`, each with the key of a right label.
+    candidates : "all" or "test"
+        Rank all of `labels`, or only those in `pairs`.
+    swap, encoding
+        As for `read_pairs`.
+
+    Returns
+    -------
+    dict
+        What `hubless evaluate --json` prints: `map`, `acc1`, `acc10` and `coverage` in percent,
+        the hubness `n1` and `n10`, and the numbers of `queries`, `pairs` and `candidates`.
+
+    Examples
+    --------
+    >>> words = [f"examples/words/{name}" for name in ("de.vec", "en.vec", "test.tsv")]
+    >>> hubless.evaluate(matcher, *words)["coverage"]
+    100.0
+    """
+    if candidates not in CANDIDATES:
+        raise InputError(unknown("candidates", str(candidates), CANDIDATES))
+    check_inputs(queries, labels, pairs)
+    model = as_model(matcher)
+    sources, targets = as_space(queries, "queries"), as_space(labels, "labels")
+    check_spaces(model, sources, targets)
+    known = pair_rows(pairs, sources.keys, targets.keys, swap=swap, encoding=encoding)
+    test = PairRows(known.source, known.target)
+    scores = score_pairs(model, *with_spelling(model, sources, targets), test, candidates)
+    measures = measure(scores)
+    if model.uses_keys:
+        measures |= measure_distinct(scores, sources.keys, targets.keys)
+    warn_if_saturated(measures["map"])
+    return measures | {
+        "coverage": 100 * len(scores.queries) / known.total_queries,
+        "queries": len(scores.queries),
+        "queries_in_file": known.total_queries,
+        "pairs": len(known.source),
+        "pairs_in_file": known.total,
+        "candidates": scores.candidates,
+        "method": str(model.method),
+        "needs_all_queries": model.method.needs_all_queries,
+        "spelling": model.uses_keys,
+    }

@@ -1,0 +1,1 @@
+"""The calls on two sets of vectors with keys: `fit`, `match` and `export`."""

@@ -1,0 +1,68 @@
+"""`export`: both spaces, mapped and corrected, for other tools to search."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from hubless import progress
+from hubless.formats.atomic import atomic_output
+from hubless.formats.inputs import Vectors, as_space
+from hubless.formats.locking import sole_writer
+from hubless.formats.paths import check_inputs, check_output
+from hubless.formats.spaces import Space, write_space
+from hubless.formats.streams import StrPath
+from hubless.formats.vectors.writing import write_word2vec_text
+from hubless.matching.embedding import embed, require_foldable
+from hubless.matching.inputs import as_model, check_spaces, with_spelling
+
+FILES = ("source.vec", "source.parquet", "target.vec", "target.parquet")
+
+
+def export(
+    matcher: Any, source: Vectors, target: Vectors, output: StrPath, *, uncorrected: bool = False
+) -> str:
+    """Write the vectors of `Matcher.embed` for both spaces, as word2vec text and as Parquet.
+
+    Parameters
+    ----------
+    matcher : Matcher or path
+        A fitted matcher, or its file.
+    source, target : vectors in any form
+    output : str or path
+        The folder for `source.vec`, `source.parquet`, `target.vec` and `target.parquet`.
+    uncorrected : bool
+        Leave out the hubness correction. Some corrections cannot be exported.
+
+    Returns
+    -------
+    str
+        The method whose ranking the files give.
+
+    Examples
+    --------
+    >>> hubless.export(matcher, "examples/words/de.vec", "examples/words/en.vec", "mapped")
+    'procrustes+csls'
+    """
+    check_inputs(source, target)
+    paths = [Path(output, name) for name in FILES]
+    for path in paths:
+        check_output(path, matcher, source, target)
+    model = as_model(matcher)
+    model = model.corrected(None, {}, model.reference[:0]) if uncorrected else model
+    require_foldable(model)
+    sources, targets = as_space(source, "source"), as_space(target, "target")
+    check_spaces(model, sources, targets)
+    progress.report("mapping the vectors")
+    x, y = with_spelling(model, sources, targets)
+    labels, map_queries = embed(model, y)
+    spaces = {"source": Space(sources.keys, map_queries(x)), "target": Space(targets.keys, labels)}
+    # The four files belong together, so all are written before any takes its place.
+    with sole_writer(Path(output)), ExitStack() as pending:
+        for done, path in enumerate(paths):
+            progress.report(f"writing {path.name}", done, len(paths))
+            scratch = pending.enter_context(atomic_output(path))
+            if path.suffix == ".vec":
+                write_word2vec_text(scratch, spaces[path.stem])
+            else:
+                write_space(scratch, spaces[path.stem], {"method": str(model.method)})
+    return str(model.method)
