@@ -15,6 +15,7 @@ from benchmarks.harness import in_fresh_process, measure
 from benchmarks.sentence_vectors import SentenceVectors
 from hubless import HublessWarning, Migration
 from hubless.arrays import unit_length
+from hubless.formats.pairs import pair_rows
 from hubless.migration.ordering import distance_to_pairs, how_often_found
 from hubless.migration.routes import HALF_WAY
 from hubless.migration.searcher import Reembedded, by_cosine
@@ -92,6 +93,24 @@ def accuracy(move: Move) -> None:
         )
 
 
+def first_day(vectors: SentenceVectors, spec: str, seed: int) -> None:
+    """nDCG@10 on the test questions, which may have several answers each."""
+    name, *models, pairs = spec.split(",")
+    (keys, old), (_, new) = (vectors.load(name, "corpus", model) for model in models)
+    (questions, before), (_, after) = (vectors.load(name, "queries", model) for model in models)
+    train, test = (
+        np.column_stack(pair_rows(path, questions.tolist(), keys.tolist())[:2])
+        for path in (vectors.data / f"retrieval/{name}/qrels/{s}.tsv" for s in ("train", "test"))
+    )
+    sample, judged = np.unique(train[:, 0]), JudgedQueries.of(after, before, test)
+    order = np.random.default_rng(seed).permutation(len(old))
+    first = order[: int(pairs)]
+    migration = Migration().fit(new[first], old[first], old, after[sample], before[sample])
+    print("route | done | nDCG@10")
+    for row in simulate(migration.searcher_, judged, old, new, order, [len(first) / len(old)]):
+        print("{route} | {share:.0%} | {ndcg10:.1f}".format(**row))
+
+
 def order(move: Move) -> None:
     migration, first = move.fitted(), move.order[: move.pairs]
     searcher, truth = migration.searcher_, by_cosine(move.test.new, move.new, 10)
@@ -160,6 +179,9 @@ def main(arguments: argparse.Namespace) -> None:
     vectors = SentenceVectors(arguments.data, arguments.vectors)
     for spec in arguments.moves or (MOVES if arguments.table == "accuracy" else MOVES[1:2]):
         print(f"\n{spec}")
+        if arguments.table == "first-day":
+            first_day(vectors, spec, arguments.seed)
+            continue
         move = Move.of(vectors, spec, arguments.seed)
         if arguments.table == "fitting":
             fitting(move, arguments.peer)
@@ -169,7 +191,7 @@ def main(arguments: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = SentenceVectors.parser(__doc__)
-    parser.add_argument("table", choices=("accuracy", "order", "fitting", "memory"))
+    parser.add_argument("table", choices=("accuracy", "first-day", "order", "fitting", "memory"))
     parser.add_argument("moves", nargs="*", help="each CORPUS,OLD,NEW,PAIRS")
     parser.add_argument("--seed", type=int, default=0, help="draws the order of the documents")
     parser.add_argument("--peer", type=Path, help="the src/ of another version, for its auto")

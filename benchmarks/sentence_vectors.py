@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+import hubless
+
 MODELS = {
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
     "e5": "intfloat/e5-small-v2",
@@ -33,7 +35,7 @@ class SentenceVectors:
         if not path.exists():
             keys, texts = zip(*self._texts(name, part), strict=True)
             prompt = E5_PROMPTS.get(part, E5_PROMPTS["queries"]) if model == "e5" else ""
-            vectors = _encode(texts, MODELS[model], prompt)
+            vectors = hubless.encode(texts, MODELS[model], prompt=prompt).matrix
             self.folder.mkdir(parents=True, exist_ok=True)
             np.savez(path, keys=keys, vectors=vectors)
         with np.load(path) as file:
@@ -61,12 +63,3 @@ class SentenceVectors:
         with (self.data / "retrieval" / name / f"{part}.jsonl").open(encoding="utf-8") as file:
             rows = list(map(json.loads, file))
         return [(row["_id"], f"{row.get('title', '')} {row['text']}".strip()) for row in rows]
-
-
-def _encode(texts: tuple[str, ...], model: str, prompt: str) -> np.ndarray:
-    from hubless.encoding.encoders import load_encoder
-    from hubless.formats.encoded import TEXTS
-
-    encoder = load_encoder(model, TEXTS, prompt)
-    batches = (encoder(texts[start : start + 32]) for start in range(0, len(texts), 32))
-    return np.stack([item.vector for batch in batches for item in batch])
