@@ -5,7 +5,6 @@ from hubless.pipeline.job import running
 with running(snakemake) as job:
     from hubless.formats.artefacts import read_notes
     from hubless.formats.encoded import join_shards
-    from hubless.formats.folds import read_class_column
     from hubless.formats.spaces import read_space
     from hubless.pipeline.finishing import finish_space
 
@@ -13,6 +12,4 @@ with running(snakemake) as job:
     join_shards(job.input.shards, joined)
     # For the report, which shows some of the texts and photos.
     items = {"path": job.file("file"), **job.params}
-    finish_space(
-        job, read_space(joined), read_class_column(joined), **read_notes(joined), items=items
-    )
+    finish_space(job, read_space(joined), **read_notes(joined), items=items)

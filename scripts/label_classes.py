@@ -4,8 +4,7 @@ from hubless.pipeline.job import running
 
 with running(snakemake) as job:
     from hubless.datasets.class_vectors import class_vectors
-    from hubless.formats.folds import read_class_column
-    from hubless.formats.spaces import read_keys, read_space
+    from hubless.formats.spaces import read_class_column, read_keys, read_space
     from hubless.pipeline.finishing import finish_space
 
     classes = read_class_column(job.input.examples) or read_keys(job.input.examples)

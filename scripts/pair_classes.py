@@ -6,9 +6,9 @@ with running(snakemake) as job:
     import numpy as np
 
     from hubless.datasets.pairing import class_rows, equal_keys, xlsa_examples
-    from hubless.formats.folds import PairRows, read_class_column, write_pairs
+    from hubless.formats.folds import PairRows, write_pairs
     from hubless.formats.sources.features import read_test_classes, read_xlsa_split
-    from hubless.formats.spaces import read_keys
+    from hubless.formats.spaces import read_class_column, read_keys
 
     classes, dataset = read_keys(job.input.target), job.params["dataset"]
     given = read_class_column(job.input.source) or read_keys(job.input.source)

@@ -1,6 +1,7 @@
 """`Matcher`: a mapping, a correction and their tuning, as a scikit-learn estimator."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from hubless.arrays import as_count, as_matrix, as_seed, require_finite
-from hubless.errors import InputError, unknown, warn
+from hubless.errors import InputError, unknown
 from hubless.formats.streams import StrPath
 from hubless.index import recent
 from hubless.index.labels import MappedLabels
@@ -18,11 +19,12 @@ from hubless.linking.one_to_one import assign
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.matching.embedding import Embedding, embed
 from hubless.matching.fitting import fit_model
+from hubless.matching.inputs import as_model
 from hubless.matching.method import AUTO, Method
 from hubless.matching.model import REFERENCE_SIZE, Model
 from hubless.matching.pairs import Keys, as_training, checked_pairs
 from hubless.matching.spelling import fit_with_spelling
-from hubless.matching.storage import load_model, save_models
+from hubless.matching.storage import save_models
 from hubless.search.blocks import gather
 from hubless.search.corrections.registry import entry_of
 from hubless.search.ranks import RankingTask, accuracy
@@ -234,16 +236,7 @@ class Matcher(TransformerMixin, BaseEstimator):
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Read a model of `save`, `hubless fit` or the workflow. Nothing is unpickled."""
-        model = load_model(path)
-        if model.record.calibration:
-            warn(
-                f"{path}: is a model of classes. A Matcher ignores its calibration, and so favours "
-                "the seen classes. Use hubless.ZeroShotClassifier.load."
-            )
-        return cls._from_model(model)
-
-    @classmethod
-    def _from_model(cls, model: Model) -> Self:
+        model = as_model(Path(path))
         record = model.record
         parameters: dict[str, Any] = record.parameters or {
             "method": record.asked,

@@ -300,5 +300,6 @@ def test_texts_go_from_lists_to_answers_with_no_file():
         classifier.fit(vectors, ["bread", "bread", "bikes", "bikes"])
     asked = ["A flat tyre", "Sourdough", "A flat tyre"]
     assert classifier.predict(asked).tolist() == ["bikes", "bread", "bikes"]
-    found = hubless.match(classifier, {"q": "A pot of oolong"}, classes, k=1)
+    with pytest.warns(HublessWarning, match="ignores its calibration"):
+        found = hubless.match(classifier, {"q": "A pot of oolong"}, classes, k=1)
     assert found.row(0)[:3] == ("q", 1, "tea")

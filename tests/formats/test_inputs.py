@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from hubless import InputError, read_pairs
+from hubless import HublessWarning, InputError, read_pairs
 from hubless.formats.inputs import as_space
 
 KEYS, MATRIX = ["null", "007", "é"], np.random.default_rng(0).normal(size=(3, 4)).astype("f4")
@@ -72,6 +72,13 @@ def test_unusable_vectors_are_refused_by_the_arguments_name(given, message):
 def test_pairs_are_read_without_the_vectors(text, tmp_path):
     (tmp_path / "pairs").write_text(text)
     assert read_pairs(tmp_path / "pairs") == PAIRS
+
+
+def test_a_first_row_that_may_be_a_header_is_settled_by_the_keys(tmp_path):
+    (tmp_path / "pairs").write_text("es\tit\nHund\tdog\n")
+    with pytest.warns(HublessWarning, match="taken for a header"):
+        assert read_pairs(tmp_path / "pairs") == PAIRS[:1]
+    assert read_pairs(tmp_path / "pairs", ["es"], ["it"]) == [("es", "it"), PAIRS[0]]
 
 
 def test_a_first_column_of_numbers_needs_the_keys(tmp_path):

@@ -38,14 +38,14 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):
 
     It learns how a class's vector relates to its examples. Cross-validation then finds how far to
     lower the scores of the seen classes, which would otherwise win almost every example.
+    Its `method`, `same_space` and `random_state` are as for `Matcher`, and so are the attributes
+    `method_`, `settings_`, `selection_` and `record_`.
 
     Parameters
     ----------
     classes : dict of {name: vector}, or vectors in any form
         A vector for every class, the unseen ones too. With None, the classes are those of `y`, each
         with a one-hot vector, which makes an ordinary classifier to compare with.
-    method, same_space, random_state
-        As for `Matcher`.
 
     Attributes
     ----------
@@ -53,8 +53,6 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):
         The names of all classes, sorted. They are the columns of `predict_proba`.
     seen_ : array of bool
         Whether each of them had examples.
-    method_, settings_, selection_, record_
-        As for `Matcher`.
 
     Examples
     --------

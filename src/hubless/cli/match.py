@@ -64,9 +64,10 @@ def match(
         raise InputError("--min-confidence goes with --one-to-one. Add that, or leave it out.")
     args.check_table_output(output, model, source, target, candidates)
     from hubless.encoding.queries import needs_encoding
-    from hubless.matching.storage import load_model
+    from hubless.matching.inputs import as_model
 
-    loaded = load_model(model)
+    with working():
+        loaded = as_model(model)
     lines = [key.encode(errors="surrogateescape") for key in keys or ()]  # UTF-8, in any locale
     takes_keys = not needs_encoding(source, loaded.record.origins.get("source"))
     if takes_keys and not lines and sys.stdin and not sys.stdin.isatty():

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from hubless.encoding import encoders
@@ -20,7 +19,7 @@ from hubless.formats.items import Item
 from hubless.formats.parquet import reading_parquet
 from hubless.formats.photos import PHOTO_ENDINGS, holds_photos, list_photos
 from hubless.formats.spaces import Space
-from hubless.formats.streams import StrPath, content_ending, open_bytes, open_seekable
+from hubless.formats.streams import StrPath, content_ending, open_bytes
 from hubless.formats.texts import JSON_ENDINGS, TABLE_ENDINGS, read_texts
 
 _FILE_NAME = re.compile(r"\S*[/\\]\S*|.*\.(parquet|np[yz]|vec|bin|txt|[ct]sv|jsonl?|gz|bz2|xz|zip)")
@@ -89,15 +88,12 @@ def _holds_texts(path: str) -> bool:
     ending = content_ending(path)
     if not Path(path).is_file() or ending not in (".txt", ".parquet", *TABLE_ENDINGS):
         return ending in JSON_ENDINGS
+    if ending == ".parquet":
+        with reading_parquet(path) as parquet:
+            kinds = parquet.schema_arrow.types
+        floats = [kind for kind in kinds if pa.types.is_floating(getattr(kind, "value_type", kind))]
+        return not any(map(pa.types.is_nested, floats)) and 2 * len(floats) <= len(kinds)
     with open_bytes(path) as stream:
-        if ending == ".parquet":
-            with open_seekable(path, stream) as file, reading_parquet(path, file) as parquet:
-                kinds = [field.type for field in parquet.schema_arrow]
-            is_number = [pa.types.is_floating(getattr(k, "value_type", k)) for k in kinds]
-            has_lists = any(
-                n and pa.types.is_nested(k) for n, k in zip(is_number, kinds, strict=True)
-            )
-            return not has_lists and np.mean(is_number) <= 0.5
         head = stream.peek().replace(b"\0", b"")
     return len(re.findall(rb"\d[.,]\d", head)) < len(re.findall(rb"[\s,;]+", head)) / 4
 

@@ -27,6 +27,8 @@ def evaluate(
 ) -> dict[str, Any]:
     """Measure accuracy and hubness on pairs that the model was not fitted to.
 
+    `swap` and `encoding` are as for `read_pairs`.
+
     Parameters
     ----------
     matcher : Matcher or path
@@ -36,8 +38,6 @@ def evaluate(
         Keys of `queries`, each with the key of a right label.
     candidates : "all" or "test"
         Rank all of `labels`, or only those in `pairs`.
-    swap, encoding
-        As for `read_pairs`.
 
     Returns
     -------

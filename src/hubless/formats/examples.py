@@ -134,9 +134,5 @@ def _parquet_column(path: StrPath, column: str, headings: list[str]) -> list[str
 
     if column not in headings:
         raise InputError(f"{path}: {unknown('column', column, headings)}")
-    with (
-        open_bytes(path) as stream,
-        open_seekable(path, stream) as file,
-        reading_parquet(path, file) as parquet,
-    ):
+    with reading_parquet(path) as parquet:
         return as_text(pl.Series(parquet.read([column])[column])).to_list()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from hubless.formats.artefacts import Notes, open_parquet, read_table, write_table
+from hubless.formats.artefacts import Notes, read_table, write_table
 
 
 class PairRows(NamedTuple):
@@ -104,10 +104,3 @@ def read_scores(path: str) -> Iterator[FoldScores]:
             ranks.flatten().to_numpy(),
             part["candidates"][0].as_py(),
         )
-
-
-def read_class_column(path: str) -> list[str | None] | None:
-    """Of a space whose rows have a class beside their key, as encoded photos do."""
-    with open_parquet(path) as parquet:
-        has_classes = "class" in parquet.schema_arrow.names
-        return parquet.read(["class"])["class"].to_pylist() if has_classes else None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hubless.errors import InputError
+from hubless.errors import InputError, warn
 from hubless.formats.inputs import is_frame
 from hubless.formats.keys import KeyIndex
 from hubless.formats.tables import INDEX_HEADING, Row, choose_separator, split_rows
@@ -72,6 +72,10 @@ def find_pairs(path: object, lines: list[str], source: KeyIndex, target: KeyInde
     for index, (_, cells) in enumerate(rows[:TITLE_ROWS]):
         looks_so = _is_header(cells) or _lacks_first_heading(cells, rows[index + 1 :])
         if _named_sides(cells) or (looks_so and not is_pair(cells)):
+            if not (has_keys or _named_sides(cells) or cells[2:]):
+                warn(
+                    f"{path}: the row {cells} is taken for a header. If it is a pair, give the keys."
+                )
             header, rows = [cell.lower() for cell in cells], rows[index + 1 :]
             break
         if not has_keys or any(map(is_known, cells[:2])):

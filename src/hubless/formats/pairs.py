@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hubless.errors import InputError, warn
-from hubless.formats import limits
 from hubless.formats.inputs import is_path
 from hubless.formats.keys import KeyIndex
 from hubless.formats.pair_columns import PairColumns, find_pairs, pairs_in_memory
-from hubless.formats.streams import StrPath, open_bytes, read_whole
+from hubless.formats.streams import StrPath
 from hubless.formats.tables import Row, lines_of
-from hubless.formats.text import decode, split_lines
+from hubless.formats.text import read_list, split_lines
 
 SAMPLE_CHARACTERS = 2**18
 _IRRELEVANT = re.compile(r"-.+|0+(\.0*)?")
@@ -75,7 +74,7 @@ def read_pairs(
             foreign = [word for word in words if not word.isascii()]
             return sum(side.find(w) is not None for w in foreign for side in (source, target))
 
-        text = decode(path, _read(path), encoding, count_known=count_known)
+        text = read_list(path, encoding, count_known=count_known)
         columns = find_pairs(path, list(lines_of(text)), source, target)
     else:
         columns = pairs_in_memory(path)
@@ -98,7 +97,7 @@ def pair_rows(
 
 def read_names(path: StrPath, encoding: str | None = None) -> list[str]:
     """Read one class name a line. A number before every name, as in AwA's lists, is dropped."""
-    lines = split_lines(decode(path, _read(path), encoding))
+    lines = split_lines(read_list(path, encoding))
     names = [name for line in lines if (name := line.strip(" \t"))]
     numbered = [re.fullmatch(r"\d+[ \t]+(.+)", name) for name in names]
     if all(numbered):
@@ -106,11 +105,6 @@ def read_names(path: StrPath, encoding: str | None = None) -> list[str]:
     if not names:
         raise InputError(f"{path}: holds no names. Write one name a line.")
     return names
-
-
-def _read(path: StrPath) -> bytes:
-    with open_bytes(path) as stream:
-        return read_whole(path, stream, limits.MAX_LIST_BYTES)
 
 
 def _names_languages(rows: list[Row]) -> bool:

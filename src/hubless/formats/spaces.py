@@ -1,14 +1,13 @@
 """A space, which is keys and a float32 matrix, and its form as a Parquet file."""
 
-import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from hubless.formats.artefacts import Notes, open_parquet, write_table
-from hubless.formats.encoded import Origin
+from hubless.formats.encoded import Origin, encoded_rows
+from hubless.formats.streams import StrPath
 
 ROW_GROUP_VALUES = 4_000_000
 
@@ -36,16 +35,15 @@ class Space(_KeysAndMatrix):
         return copy
 
 
-def write_space(path: str | os.PathLike[str], space: Space, notes: Notes | None = None) -> None:
-    """Write the columns `key` and `vector`."""
+def write_space(path: StrPath, space: Space, notes: Notes | None = None) -> None:
+    """Write the columns `key`, `vector` and, if the space has classes, `class`."""
     matrix = np.ascontiguousarray(space.matrix, dtype=np.float32)
-    vectors = pa.FixedSizeListArray.from_arrays(pa.array(matrix.ravel()), matrix.shape[1])
-    table = pa.table({"key": pa.array(space.keys, pa.string()), "vector": vectors})
+    table = encoded_rows(space.keys, matrix, space.classes or None)
     rows = max(1, ROW_GROUP_VALUES // matrix.shape[1])
     write_table(path, table, notes, row_group_size=rows, compression="none", use_dictionary=False)
 
 
-def read_space(path: str | os.PathLike[str]) -> Space:
+def read_space(path: StrPath) -> Space:
     """Read back what `write_space` wrote, every row as it is."""
     with open_parquet(path) as parquet:
         width = parquet.schema_arrow.field("vector").type.list_size
@@ -56,10 +54,17 @@ def read_space(path: str | os.PathLike[str]) -> Space:
             values = table["vector"].combine_chunks().flatten().to_numpy()
             matrix[len(keys) : len(keys) + len(table)] = values.reshape(-1, width)
             keys += table["key"].to_pylist()
-    return Space(keys, matrix).replace(name=str(path))
+    return Space(keys, matrix).replace(name=str(path), classes=read_class_column(path) or ())
 
 
-def read_keys(path: str | os.PathLike[str]) -> list[str]:
+def read_keys(path: StrPath) -> list[str]:
     """Only the keys of what `write_space` wrote."""
     with open_parquet(path) as parquet:
         return parquet.read(["key"])["key"].to_pylist()
+
+
+def read_class_column(path: StrPath) -> list[str | None] | None:
+    """Of a space whose rows have a class beside their key, as encoded photos do."""
+    with open_parquet(path) as parquet:
+        has_classes = "class" in parquet.schema_arrow.names
+        return parquet.read(["class"])["class"].to_pylist() if has_classes else None

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from hubless.errors import InputError, warn
-from hubless.formats.streams import StrPath
+from hubless.formats import limits
+from hubless.formats.streams import StrPath, open_bytes, read_whole
 
 UNICODE = ["utf_8", "utf_16"]
 CODE_PAGES = [*(f"cp{number}" for number in range(1250, 1258)), "cp932", "gb18030", "cp949"]
@@ -29,6 +31,12 @@ def decode(
             "its encoding with --encoding, or save it as UTF-8; from a spreadsheet, as 'CSV UTF-8'."
         )
     return text
+
+
+def read_list(path: StrPath, encoding: str | None, **options: Any) -> str:
+    """The whole text of a list, such as one of pairs or of keys. `options` go to `decode`."""
+    with open_bytes(path) as stream:
+        return decode(path, read_whole(path, stream, limits.MAX_LIST_BYTES), encoding, **options)
 
 
 def split_lines(text: str) -> list[str]:

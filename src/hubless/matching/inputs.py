@@ -18,6 +18,11 @@ def as_model(matcher: Any) -> Model:
     model = load_model(matcher) if is_path(matcher) else getattr(matcher, "model_", matcher)
     if not isinstance(model, Model):
         raise InputError("matcher must be a fitted hubless.Matcher. Call its `fit` first.")
+    if model.record.calibration and (is_path(matcher) or hasattr(matcher, "classes_")):
+        warn(
+            "this is a model of classes, and matching ignores its calibration, which favours the "
+            "seen classes. Use `hubless classify`, or hubless.ZeroShotClassifier."
+        )
     return model
 
 

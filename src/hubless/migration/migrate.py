@@ -29,6 +29,8 @@ def migrate(
 ) -> Migration:
     """Fit a `Migration` as `hubless migrate` does.
 
+    `method` and `random_state` are as for `Migration`.
+
     Parameters
     ----------
     old, new : vectors in any form
@@ -37,8 +39,6 @@ def migrate(
         Real queries by the new model and, optionally, the same queries by the old one.
     qrels : path, frame or list of pairs, optional
         Right answers to some of the queries, in `encoding`, to measure MRR and nDCG.
-    method, random_state
-        As for `Migration`.
     order : bool
         Also set the result's `order_`: a table of the keys that `new` lacks, most useful first.
 

@@ -40,8 +40,8 @@ def disambiguate(
     ----------
     records : path or frame, or a list of them
         A table, a database's export, RIS, MEDLINE, BibTeX or DBLP's XML, in `encoding`.
-    method, random_state
-        How to cluster, and the seed of its random choices.
+    method : str
+        How to cluster. `random_state` seeds its random choices.
     names : list of str, optional
         Report only on these names, such as "W. Wang". The other records are still evidence.
     columns : dict, optional

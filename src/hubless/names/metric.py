@@ -35,12 +35,12 @@ class CannotLinkMetric(
     ----------
     C : float
         The penalty for a pair that is left inside the margin. `float("inf")` is a hard margin.
-    kernel, gamma, degree, coef0
-        "linear", "poly" for (γ⟨x, y⟩ + coef0)^degree, or "rbf" for exp(−γ‖x − y‖²). By default γ is
-        1 / the number of features.
-    tol, max_iter
-        How far a pair's squared distance may be from its optimality condition, and the most rounds
-        of searching for violated pairs.
+    kernel : str
+        "linear", "poly" for (γ⟨x, y⟩ + coef0)^degree, or "rbf" for exp(−γ‖x − y‖²). γ is `gamma`,
+        which by default is 1 / the number of features.
+    tol : float
+        How far a pair's squared distance may be from its optimality condition. The search for
+        violated pairs stops there, or after `max_iter` rounds.
 
     Attributes
     ----------

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hubless.arrays import evenly_spaced
-from hubless.formats.folds import FoldScores, read_class_column, read_scores
-from hubless.formats.spaces import read_keys
+from hubless.formats.folds import FoldScores, read_scores
+from hubless.formats.spaces import read_class_column, read_keys
 from hubless.reporting.experiments import BASELINE, UNTOUCHED, Experiment
 from hubless.reporting.findings import USUAL, best_method
 from hubless.reporting.items import Shown, items_of, keys_of

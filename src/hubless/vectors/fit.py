@@ -31,6 +31,9 @@ def fit(
 ) -> Matcher | ZeroShotClassifier:
     """Learn to match `source` with `target`, as `hubless fit` does.
 
+    `method`, `same_space`, `spelling` and `random_state` are as for `Matcher`, and `swap` and
+    `encoding` as for `read_pairs`.
+
     Parameters
     ----------
     source, target : vectors in any form
@@ -38,15 +41,11 @@ def fit(
     pairs : path, frame or list of pairs, optional
         Keys of `source` with their keys of `target`. With two spaces and no pairs, the fit searches
         for an alignment, and raises `InputError` if it finds none.
-    method, same_space, spelling, random_state
-        As for `Matcher`.
-    swap, encoding
-        As for `read_pairs`.
 
     Returns
     -------
-    Matcher, or ZeroShotClassifier if `source` has classes and there are no `pairs`
-        It is fitted, and records which pretrained models made the vectors.
+    Matcher or ZeroShotClassifier
+        It is a classifier if `source` has classes and there are no `pairs`.
 
     Examples
     --------

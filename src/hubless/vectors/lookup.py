@@ -8,13 +8,11 @@ import numpy as np
 
 from hubless.encoding.queries import encode_queries
 from hubless.errors import InputError, warn
-from hubless.formats import limits
 from hubless.formats.encoded import Origin
 from hubless.formats.inputs import is_path
 from hubless.formats.keys import KeyIndex
 from hubless.formats.spaces import Space
-from hubless.formats.streams import open_bytes, read_whole
-from hubless.formats.text import decode, split_lines
+from hubless.formats.text import read_list, split_lines
 
 
 def queries_of(keys: Sequence[str], space: Space, origin: Origin | None) -> Space:
@@ -40,9 +38,7 @@ def queries_of(keys: Sequence[str], space: Space, origin: Origin | None) -> Spac
 def read_candidates(given: Any, encoding: str | None) -> list[str]:
     """The lines of a file, or any other keys."""
     if is_path(given):
-        with open_bytes(given) as stream:
-            text = decode(given, read_whole(given, stream, limits.MAX_LIST_BYTES), encoding)
-        keys = [line for line in split_lines(text) if line.strip()]
+        keys = [line for line in split_lines(read_list(given, encoding)) if line.strip()]
     else:
         given, keys = "candidates", list(map(str, given))
     if not keys:

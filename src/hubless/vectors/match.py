@@ -44,8 +44,8 @@ def match(
         Match only the queries with these keys.
     k : int
         How many labels to give each query.
-    one_to_one, min_confidence
-        Use each label at most once, as `Matcher.assign` does.
+    one_to_one : bool
+        Use each label at most once, as `Matcher.assign` does with its `min_confidence`.
     candidates : list of str or path, optional
         Only the labels with these keys may be answers. A file has one a line, in `encoding`.
 

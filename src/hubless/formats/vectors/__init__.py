@@ -4,7 +4,7 @@ import numbers
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -82,27 +82,16 @@ def read_vectors(
     >>> len(keys), len(matrix)
     (100, 100)
     """
-    request = Request(path, limit, _text(key_column), _text(vector_column), encoding)
-    space = _without_repeats(path, _read_checked(request))
-    return space.replace(origin=read_origin(path), name=str(path))
+    key, vector = (
+        None if column is None else str(column) for column in (key_column, vector_column)
+    )
+    return _without_repeats(path, _read_checked(Request(path, limit, key, vector, encoding)))
 
 
-def read_rows(
-    path: StrPath,
-    limit: int | None = None,
-    *,
-    key_column: str | int | None = None,
-    vector_column: str | int | None = None,
-    encoding: str | None = None,
-) -> Space:
+def read_rows(path: StrPath, limit: int | None = None, **options: Any) -> Space:
     """As `read_vectors`, but keys may repeat, as those of examples named by their class do."""
-    columns = _text(key_column), _text(vector_column)
-    space = _read_checked(Request(path, limit, *columns, encoding, keys_repeat=True))
-    return space.replace(origin=read_origin(path), name=str(path))
-
-
-def _text(column: str | int | None) -> str | None:
-    return None if column is None else str(column)
+    texts: dict[str, Any] = {name: str(one) for name, one in options.items() if one is not None}
+    return _read_checked(Request(path, limit, **texts, keys_repeat=True))
 
 
 def _read_checked(request: Request) -> Space:
@@ -123,7 +112,7 @@ def _read_checked(request: Request) -> Space:
     if request.key_column == NO_KEYS:
         space = Space(number_rows(len(space.keys)), space.matrix)
     _warn_of_zeros(path, space)
-    return space
+    return space.replace(origin=read_origin(path), name=str(path))
 
 
 def _read(request: Request) -> Space:
@@ -196,4 +185,4 @@ def _without_repeats(path: StrPath, space: Space) -> Space:
     for start in range(repeats[0], len(kept), step):  # in place, as a copy may not fit
         rows = kept[start : start + step]
         matrix[start : start + len(rows)] = matrix[rows]
-    return Space(list(first), matrix[: len(kept)])
+    return space.replace(keys=list(first), matrix=matrix[: len(kept)])

@@ -13,7 +13,7 @@ from hubless.formats import limits
 from hubless.formats.parquet import reading_parquet
 from hubless.formats.shards import parts_in
 from hubless.formats.spaces import Space
-from hubless.formats.streams import StrPath, damage_explained, open_bytes, open_seekable
+from hubless.formats.streams import StrPath, damage_explained
 from hubless.formats.vectors.columns import SAMPLE_ROWS, Column, Kind, choose_columns
 from hubless.formats.vectors.layout import is_printed_list, list_items
 from hubless.formats.vectors.matrices import GrowingMatrix, block_rows, first_non_finite, non_finite
@@ -36,11 +36,7 @@ def read_folder(request: Request) -> Space:
 
     def parts() -> Iterator[tuple[StrPath, pq.ParquetFile]]:
         for path in paths:
-            with (
-                open_bytes(path) as stream,
-                open_seekable(path, stream) as file,
-                reading_parquet(path, file) as parquet,
-            ):
+            with reading_parquet(path) as parquet:
                 yield path, parquet
 
     return _read_parts(request, sum(part.metadata.num_rows for _, part in parts()), parts())

@@ -4,10 +4,9 @@ import re
 from pathlib import Path
 
 from hubless.errors import InputError
-from hubless.formats import limits
-from hubless.formats.streams import content_ending, open_bytes, read_whole
+from hubless.formats.streams import content_ending
 from hubless.formats.tables import lines_of, unquote
-from hubless.formats.text import decode
+from hubless.formats.text import read_list
 from hubless.formats.vectors.columns import Column, names_keys
 from hubless.formats.vectors.request import KEY_NAMES, NO_KEYS, Request, choose, find
 
@@ -39,10 +38,7 @@ def find_metadata(request: Request, columns: list[Column]) -> Path | None:
 
 def read_keys(request: Request, metadata: Path, count: int) -> list[str]:
     """A label a line, with no header; or several columns under one. Nothing is quoted."""
-    with open_bytes(metadata) as stream:
-        text = decode(
-            metadata, read_whole(metadata, stream, limits.MAX_LIST_BYTES), request.encoding
-        )
+    text = read_list(metadata, request.encoding)
     rows = [line.rstrip("\r\n").split("\t") for line in lines_of(text)]
     while len(rows) > count and rows[-1] == [""]:
         rows.pop()

@@ -78,9 +78,7 @@ def _embedding_table(model: str) -> np.ndarray:
 
 
 def _shard_with_table(model: str) -> Path:
-    index = _file(model, SHARD_INDEX)
-    if index is None:
-        raise _lacks(model, WEIGHTS)
+    index = _required_file(model, SHARD_INDEX, shown=WEIGHTS)
     try:
         shard_of = json.loads(index.read_bytes())["weight_map"]
     except (ValueError, KeyError, TypeError) as error:
@@ -99,15 +97,11 @@ def _table_name(tensors: list[str], model: str) -> str:
     )
 
 
-def _required_file(model: str, name: str) -> Path:
+def _required_file(model: str, name: str, shown: str | None = None) -> Path:
     if path := _file(model, name):
         return path
-    raise _lacks(model, name)
-
-
-def _lacks(model: str, name: str) -> InputError:
-    return InputError(
-        f"{model}: has no {name}. Choose a model that has, or save it again with one."
+    raise InputError(
+        f"{model}: has no {shown or name}. Choose a model that has, or save it with one."
     )
 
 
