@@ -88,6 +88,8 @@ def as_seed(state: int | np.random.RandomState | None) -> int:
     """A number as it is, and otherwise one drawn from the state."""
     from sklearn.utils import check_random_state
 
+    if not isinstance(state, Integral | np.random.RandomState | None):
+        raise InputError(f"random_state must be a whole number, not {state!r}.")
     return int(state if isinstance(state, Integral) else check_random_state(state).randint(2**31))
 
 

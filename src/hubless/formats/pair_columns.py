@@ -73,9 +73,7 @@ def find_pairs(path: object, lines: list[str], source: KeyIndex, target: KeyInde
         looks_so = _is_header(cells) or _lacks_first_heading(cells, rows[index + 1 :])
         if _named_sides(cells) or (looks_so and not is_pair(cells)):
             if not (has_keys or _named_sides(cells) or cells[2:]):
-                warn(
-                    f"{path}: the row {cells} is taken for a header. If it is a pair, give the keys."
-                )
+                warn(f"{path}: {cells} is taken for a header. If it is a pair, give the keys.")
             header, rows = [cell.lower() for cell in cells], rows[index + 1 :]
             break
         if not has_keys or any(map(is_known, cells[:2])):
