@@ -6,9 +6,9 @@ with running(snakemake) as job:
     import os
     from pathlib import Path
 
+    from hubless.downloads.fetching import fetch
     from hubless.formats.atomic import atomic_output
     from hubless.pipeline.config import Downloads
-    from hubless.pipeline.fetching import fetch
 
     place = Path(job.params["destination"])
     if variable := job.params["url_variable"]:

@@ -3,6 +3,7 @@ import hashlib
 import logging
 import random
 import time
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -11,12 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from loopback import Fault, serve
 
+from hubless.datasets.tokenise import write_tokens
 from hubless.downloads.client import CHUNK_BYTES, download
+from hubless.downloads.fetching import fetch
 from hubless.downloads.receipts import read_receipt
 from hubless.errors import InputError
-from hubless.formats.sources.corpora import read_corpus
 from hubless.formats.vectors import read_vectors
-from hubless.pipeline.fetching import fetch
 
 ROWS = [f"wörd{row} {row} 0.5 \n".encode() for row in range(20_000)]
 DATA = b"20000 2\n" + b"".join(ROWS)
@@ -202,10 +203,14 @@ def test_an_address_of_another_scheme_is_refused(server, destination):
         download(server.url("words.vec").replace("http", "ftp"), destination)
 
 
-def test_a_password_stays_out_of_the_message(server, destination):
-    with pytest.raises(InputError, match="404") as refusal:
-        download(server.url("gone").replace("//", "//me:secret@"), destination)
-    assert "secret" not in str(refusal.value)
+@pytest.mark.parametrize("fault", [Fault(status=404), Fault(delay=1)], ids=["gone", "silent"])
+def test_credentials_stay_out_of_the_message_and_the_log(server, destination, fault, caplog):
+    server.faults += [fault] * 2
+    url = server.url("gone?token=secret#secret").replace("//", "//me:secret@")
+    with pytest.raises(InputError, match="404" if fault.status == 404 else "silent") as refusal:
+        download(url, destination, attempts=2, timeout=0.2 if fault.delay else 60)
+    assert str(refusal.value).startswith(f"{server.url('gone')}: ")
+    assert "secret" not in "".join(traceback.format_exception(refusal.value)) + caplog.text
 
 
 def test_a_destination_that_cannot_be_written(server, tmp_path):
@@ -293,20 +298,24 @@ def serve_shards(server, shards):
     (server.folder / "SHA256SUMS").write_text("".join(lines))
 
 
-def test_a_list_of_checksums_brings_its_shards(server, tmp_path):
+def test_a_list_of_checksums_brings_its_shards(server, tmp_path, tmp_path_factory):
+    def passages(corpus):
+        write_tokens(corpus, tokens := tmp_path_factory.mktemp("tokens") / "tokens.txt")
+        return tokens.read_bytes().splitlines()
+
     serve_shards(server, {"p10 b.txt.gz": gzip.compress(b"three\n"), "p9.txt": b"one\ntwo"})
     listing = tmp_path / "SHA256SUMS"
     server.faults += [Fault(), Fault(), Fault(body=gzip.compress(b"other"))]
     with pytest.raises(InputError, match=r"p10%20b\.txt\.gz.*SHA-256"):
         fetch(server.url("x/SHA256SUMS"), listing, None)
     with pytest.raises(InputError, match="1 of its shards are missing"):
-        read_corpus(listing)
+        passages(listing)
     fetch(server.url("x/SHA256SUMS"), listing, None)
     assert len(server.requests) == 4
     for corpus in (listing, tmp_path):
-        assert list(filter(None, read_corpus(corpus).passages)) == [b"one", b"two", b"three"]
+        assert passages(corpus) == [b"one", b"two", b"three"]
     listing.unlink()
-    assert list(filter(None, read_corpus(tmp_path).passages)) == [b"one", b"two", b"three"]
+    assert passages(tmp_path) == [b"one", b"two", b"three"]
 
 
 @pytest.mark.parametrize(

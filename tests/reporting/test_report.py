@@ -11,7 +11,6 @@ from reporting_runs import AWKWARD_KEY, AWKWARD_NAME, AWKWARD_NOTE, MIXED
 
 from hubless.formats.artefacts import write_table
 from hubless.pipeline.checking import check_config
-from hubless.pipeline.describing import without_secrets
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.findings import find
 from hubless.reporting.leads import Lead
@@ -72,13 +71,6 @@ def test_the_config_is_a_config_without_passwords(mixed, page):
     assert shown.run == MIXED["run"]
     assert shown.experiments["w-cs-en"].pairs[1] == "https://example.invalid/pairs.tsv"
     assert not any(b"secret" in path.read_bytes() for path in mixed.rglob("*") if path.is_file())
-
-
-@pytest.mark.parametrize("url", ["HTTP://a:p@ss@h/f", "HTTP://token@h/f?key=1", "HTTP://h/f"])
-def test_no_part_of_a_password_is_left(url):
-    assert without_secrets({"key": [f"see {url} or ask a@b"]}) == {
-        "key": ["see HTTP://h/f or ask a@b"]
-    }
 
 
 @pytest.mark.parametrize(

@@ -63,14 +63,15 @@ def test_a_dictionary_with_no_pair_in_vocabulary_stops_the_run_before_any_fit(fi
     assert not leftovers(finished)
 
 
-def test_a_password_reaches_the_server_and_nothing_else(unstarted):
+def test_a_password_or_a_token_reaches_the_server_and_nothing_else(unstarted):
     with serve(unstarted / "data") as server:
         address = server.url().replace("://", "://me:s3cret@")
         spaces = {
-            "listed": {"vectors": f"{address}listed.vec"},
-            "trained": {"vectors": f"{address}missing.vec"},
+            "listed": {"vectors": f"{address}listed.vec?token=s3cret"},
+            "trained": {"vectors": f"{address}missing.vec?token=s3cret"},
         }
-        config = CONFIG | {"spaces": spaces}
+        checksums = {"sha256": {spaces["trained"]["vectors"]: "0" * 64}}
+        config = CONFIG | {"spaces": spaces, "downloads": checksums}
         run = snakemake(unstarted, config, METRICS, "--keep-going", "--printshellcmds")
     assert "404" in run.the_error()
     assert all("Authorization" in headers for _, headers in server.requests)

@@ -1,11 +1,11 @@
 # The rules' input functions, and their slices of the config.
 
+from hubless.downloads.fetching import digest_if_changed
 from hubless.errors import InputError
 from hubless.mappings.registry import MAPPINGS
 from hubless.matching.method import CHOOSERS, Method
 from hubless.names.registry import METHODS as NAMES_METHODS
 from hubless.pipeline.describing import config_in_use, describe, figures_of, sheets_of
-from hubless.pipeline.fetching import alteration
 from hubless.pipeline.config import WITH_SPELLING
 from hubless.pipeline.paths import escape, unescape
 from hubless.pipeline.resources import BAD_INPUT_FIRST, is_large
@@ -63,7 +63,7 @@ def download_state(wildcards):
     source = download_of(wildcards)
     if not source.path.exists():
         workflow.dag.forcefiles.add(rules.download.output.location.apply_wildcards(wildcards))
-    return source.sha256, alteration(source.path)
+    return source.sha256, digest_if_changed(source.path)
 
 
 # Spaces

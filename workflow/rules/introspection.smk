@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 from snakemake.io import is_flagged, strip_wildcard_constraints
 
+from hubless.formats.digests import quick_digest
 from hubless.pipeline import stamps
-from hubless.pipeline.fingerprints import code_fingerprint, file_digest, fingerprint
+from hubless.pipeline.fingerprints import code_fingerprint, fingerprint
 from hubless.pipeline.resources import request
 
 
@@ -22,7 +23,7 @@ def inputs_of(name, wildcards):
             files = value(wildcards) if callable(value) else value
             found[key] = [
                 (
-                    [Path(file).name, file_digest(file)]
+                    [Path(file).name, quick_digest(file)]
                     if is_flagged(file, "ancient")
                     else strip_wildcard_constraints(file)
                 )

@@ -9,9 +9,9 @@ from pathlib import Path
 import yaml
 from snakemake.utils import update_config
 
+from hubless.downloads.addresses import without_credentials
 from hubless.locations import WORKFLOW
 from hubless.pipeline.checking import check_config
-from hubless.pipeline.describing import without_secrets
 from hubless.pipeline.failures import exit_on_bad_input
 from hubless.pipeline.sources import files_of
 
@@ -33,7 +33,7 @@ with exit_on_bad_input():
     SPACE_FILES, TASK_FILES = files_of(settings)
 
 # Snakemake copies `config` into each script and into its report.
-config = without_secrets(config)
+config = without_credentials(config)
 
 # Snakemake takes a brace in this path for a wildcard.
 ENVIRONMENT = re.sub("[{}]", r"\g<0>\g<0>", f"{ROOT}/workflow/envs/hubless.yaml")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from hubless.datasets.words import word_splitter
+from hubless.downloads.checksums import listed_shards
 from hubless.errors import InputError, unknown
 from hubless.formats.atomic import atomic_output
 from hubless.formats.sources.corpora import Tokenised, read_corpus
@@ -40,7 +41,7 @@ def write_tokens(
     if passages not in FIRST_AND_STEP:
         raise InputError(unknown("choice of passages", passages, FIRST_AND_STEP))
     first, step = FIRST_AND_STEP[passages]
-    chosen = islice(_passages(corpus_path, language), first, None, step)
+    chosen = islice(_passages(Path(corpus_path), language), first, None, step)
     with atomic_output(output_path) as scratch, scratch.open("wb", BUFFER_BYTES) as output:
         for count, passage in enumerate(chosen, start=1):
             output.write(_wrapped(passage) + b"\n")
@@ -63,8 +64,8 @@ def wikipedia_sample() -> Path:
     return sample
 
 
-def _passages(path: StrPath, language: str | None) -> Iterator[bytes]:
-    corpus = read_corpus(path)
+def _passages(path: Path, language: str | None) -> Iterator[bytes]:
+    corpus = read_corpus(*listed_shards(path) or [path])
     if isinstance(corpus, Tokenised):
         return filter(None, map(bytes.strip, corpus.passages))
     split = word_splitter(language or corpus.language)

@@ -1,1 +1,1 @@
-"""Fetching public files over HTTP, and the record of what was fetched."""
+"""Downloading files over HTTP: addresses, transfers, checksums and receipts."""

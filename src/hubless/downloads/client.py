@@ -1,6 +1,6 @@
-"""Fetch a source once, and give it its name only when it is whole."""
+"""Download one file over HTTP, with retries. It gets its final name only once it is complete."""
 
-import hashlib
+import logging
 import os
 import re
 from collections.abc import Iterator
@@ -20,9 +20,11 @@ from urllib3 import Retry
 from urllib3.exceptions import HTTPError, ProtocolError
 from urllib3.util import parse_url
 
+from hubless.downloads.addresses import short_hash, without_credentials
 from hubless.downloads.heads import Head, is_text
 from hubless.downloads.receipts import Receipt, write_receipt
 from hubless.errors import InputError
+from hubless.formats.digests import full_digest
 from hubless.formats.streams import PACKED_ENDINGS, StrPath, open_bytes
 from hubless.progress import report
 
@@ -44,7 +46,9 @@ CAUSES = {
     requests.RequestException: "it is not a valid http or https address",
     HTTPError: "the transfer broke off, or the server fell silent",
 }
-PASSWORD = re.compile(r"(?<=://)[^/]*@")
+
+# Its warnings about retries quote the URL, with any token in the query.
+logging.getLogger("urllib3").setLevel(logging.ERROR)
 
 
 def download(
@@ -58,9 +62,9 @@ def download(
 ) -> Path:
     """Put the file at `url` at `destination`, unless something is there already.
 
-    It gives up after `attempts` in a row that get no further, and takes `timeout` seconds of
-    silence for a failed one; a later call resumes. With `head_lines` it keeps only so many lines
-    of a text file, plain or .gz; any other file, and any with a checksum to verify, comes whole.
+    The download fails after `attempts` tries in a row that make no progress, and a later call
+    resumes it. A try fails if the server is silent for `timeout` seconds. With `head_lines`, only
+    that many lines of a text file (plain or .gz) are fetched, unless `sha256` has to be verified.
     """
     destination = Path(destination)
     transfer = _Transfer(url, destination, None if sha256 else head_lines, timeout)
@@ -69,37 +73,36 @@ def download(
             with FileLock(destination.with_name(f".{destination.name}.lock")):
                 # Another run may have fetched it while this one waited for the lock.
                 if not destination.exists():
-                    with _turn_at_host(url):
+                    with _connection_slot(url):
                         reply = transfer.complete(RETRY.new(total=attempts - 1))
                     write_receipt(destination, transfer.finish(reply, sha256))
                     transfer.part.replace(destination)
     except (InputError, HTTPError, OSError) as error:
         cause = next((text for kind, text in CAUSES.items() if isinstance(error, kind)), error)
-        if size := transfer.kept():
+        if size := transfer.resume_offset():
             cause = f"{cause}; the next run resumes after {size:,} bytes"
         else:
             transfer.discard()
         raise InputError(
-            f"{PASSWORD.sub('', url)}: cannot be downloaded: {cause}. Get the file some "
+            f"{without_credentials(url)}: cannot be downloaded: {cause}. Get the file some "
             f"other way, and put it by hand at {destination.absolute()}"
-        ) from error
+        ) from None  # `error` may quote the URL
     transfer.discard()
     return destination
 
 
 class _Transfer:
-    """The first bytes of a file, in `part`, with the server's `version` of the file beside it."""
+    """A download in progress. `part` has the bytes so far, and `version` their ETag or date."""
 
     def __init__(self, url: str, destination: Path, head_lines: int | None, timeout: float) -> None:
         self.url, self.name = url, destination.name
         self.head_lines, self.timeout = head_lines, timeout
         self.head: Head | None = None
-        address = hashlib.sha256(url.encode()).hexdigest()[:8]
-        self.part = destination.with_name(f".{self.name}.{address}.part")
+        self.part = destination.with_name(f".{self.name}.{short_hash(url)}.part")
         self.version = self.part.with_suffix(".version")
 
-    def kept(self) -> int:
-        """The bytes to resume after. With no version, two parts might be of different files."""
+    def resume_offset(self) -> int:
+        """Return the offset to resume at. Without a version, resuming could mix two files."""
         with suppress(OSError):
             return self.part.stat().st_size if self.version.read_text() else 0
         return 0
@@ -110,7 +113,7 @@ class _Transfer:
                 path.unlink()
 
     def complete(self, retry: Retry) -> requests.Response:
-        """urllib3 repeats a request that gets no good answer. A body that breaks is left to us."""
+        """Fetch the rest. urllib3 retries failed requests, and this loop retries broken bodies."""
         with requests.Session() as session, self.part.open("a+b") as file:
             for scheme in ("http://", "https://"):
                 session.mount(scheme, HTTPAdapter(max_retries=retry))
@@ -120,19 +123,18 @@ class _Transfer:
                     return self._request(session, file)
                 except HTTPError:
                     file.flush()
-                    left = (retry if self.kept() > furthest else left).increment()
-                    furthest = max(furthest, self.kept())
+                    left = (retry if self.resume_offset() > furthest else left).increment()
+                    furthest = max(furthest, self.resume_offset())
                     left.sleep()
 
     def finish(self, reply: requests.Response, sha256: str | None) -> Receipt:
-        """Check what has come, and say what it is."""
+        """Check the downloaded bytes, and return their receipt."""
         self.version.unlink()  # there is nothing left to resume, even if it is refused
-        head = self.head if self.head and self.head.is_whole else None
+        head = self.head if self.head and self.head.is_complete else None
         if head:
             head.cut(self.part)
         _check_content(self.part, Path(self.name).suffix.lower())
-        with self.part.open("rb") as file:
-            found = hashlib.file_digest(file, "sha256").hexdigest()
+        found = full_digest(self.part, "sha256")
         if sha256 and found != sha256.lower():
             raise InputError(f"its SHA-256 is {found}, where {sha256} was expected")
         return Receipt(
@@ -149,7 +151,7 @@ class _Transfer:
     def _request(self, session: requests.Session, file: BinaryIO) -> requests.Response:
         # Ranges count the bytes as sent, so nothing may be compressed or unpacked on the way.
         headers = {"Accept-Encoding": "identity", "User-Agent": _user_agent()}
-        if start := self.kept():
+        if start := self.resume_offset():
             headers |= {"Range": f"bytes={start}-", "If-Range": self.version.read_text()}
         with session.get(self.url, headers=headers, stream=True, timeout=self.timeout) as reply:
             # Some servers compress though asked not to; others call a .gz file's own gzip that.
@@ -182,7 +184,7 @@ class _Transfer:
             file.write(chunk)
             if self.head:
                 self.head.feed(chunk)
-                if self.head.is_whole:
+                if self.head.is_complete:
                     break
             if monotonic() - reported > SECONDS_PER_REPORT:
                 report(f"Downloading {self.name}", file.tell(), size)
@@ -192,8 +194,8 @@ class _Transfer:
 
 
 @contextmanager
-def _turn_at_host(url: str) -> Iterator[None]:
-    """Wait for one of the host's slots, which all of this user's jobs and runs share."""
+def _connection_slot(url: str) -> Iterator[None]:
+    """Wait for a free connection to the host. The limit covers all jobs and runs of this user."""
     host = re.sub(r"[^\w.-]", "_", parse_url(url).host or "")[-200:]
     folder = user_cache_path("hubless") / "connections"
     with ExitStack() as held:
@@ -204,7 +206,7 @@ def _turn_at_host(url: str) -> Iterator[None]:
                 held.enter_context(FileLock(folder / f"{host}.{slot}.lock", timeout=0.1))
             except Timeout:
                 continue
-            except OSError:  # with no cache to write to, it goes ahead uncounted
+            except OSError:  # without a writable cache folder, the limit is not enforced
                 pass
             break
         yield
@@ -217,13 +219,13 @@ def _user_agent() -> str:
 
 
 def _version(reply: requests.Response) -> str:
-    """What If-Range may carry: a strong entity tag, or else the time of the last change."""
+    """Return a validator for If-Range: a strong ETag, or else Last-Modified."""
     tag = reply.headers.get("ETag", "W/")
     return reply.headers.get("Last-Modified", "") if tag.startswith("W/") else tag
 
 
 def _continues(reply: requests.Response, start: int, version: str | None) -> bool:
-    """Whether `reply` is all the rest of the same file. Some servers overlook If-Range."""
+    """Whether `reply` is all the rest of the same file. Some servers ignore If-Range."""
     span = re.fullmatch(rf"bytes {start}-(\d+)/(\d+)", reply.headers.get("Content-Range", ""))
     return span is not None and int(span[1]) + 1 == int(span[2]) and _version(reply) == version
 

@@ -18,13 +18,13 @@ def is_text(start: bytes) -> bool:
 
 
 class Head:
-    """Is fed a file from its start, and says when it has the lines. Never, if it is not text."""
+    """Counts the lines of a file as it arrives. A file that is not text is never complete."""
 
     def __init__(self, lines: int, name: str) -> None:
         self.lines, self._is_gzip = lines, name.lower().endswith(".gz")
         self._unpack = zlib.decompressobj(wbits=31).decompress if self._is_gzip else bytes
         self._seen, self._start = 0, b""
-        self.is_whole = False
+        self.is_complete = False
 
     def feed(self, chunk: bytes) -> None:
         try:
@@ -33,10 +33,10 @@ class Head:
             return
         self._start += text[: SAMPLE_BYTES - len(self._start)]
         self._seen += text.count(b"\n")
-        self.is_whole = self._seen >= self.lines and is_text(self._start)
+        self.is_complete = self._seen >= self.lines and is_text(self._start)
 
     def cut(self, path: Path) -> None:
-        """Drop whatever `path` holds beyond the head."""
+        """Truncate `path` to the wanted lines."""
         if not self._is_gzip:
             with path.open("r+b") as file:
                 file.truncate(sum(map(len, islice(file, self.lines))))

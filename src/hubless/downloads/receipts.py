@@ -1,10 +1,10 @@
-"""What was fetched, noted beside the file: an address such as `latest` does not say."""
+"""The receipt beside a download says which file it was, as an address with `latest` does not."""
 
 import json
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
+from hubless.downloads.addresses import without_credentials
 from hubless.formats.atomic import write_text
 
 
@@ -16,30 +16,22 @@ class Receipt(NamedTuple):
     etag: str | None
     size: int
     sha256: str
-    head_lines: int | None  # if the file is only the head of the server's
+    head_lines: int | None  # set if only the first lines of the server's file were kept
 
 
 def write_receipt(path: Path, receipt: Receipt) -> None:
-    public = receipt._replace(
-        address=public_address(receipt.address), final_address=public_address(receipt.final_address)
-    )
-    write_text(_note(path), json.dumps(public._asdict(), indent=2) + "\n")
+    fields = without_credentials(receipt._asdict())
+    write_text(_receipt_path(path), json.dumps(fields, indent=2) + "\n")
 
 
 def read_receipt(path: str | Path) -> Receipt | None:
-    """None for a file that hubless did not fetch, or that has changed in size since."""
+    """Return None for a file that hubless did not download, or whose size has changed since."""
     try:
-        receipt = Receipt(**json.loads(_note(Path(path)).read_bytes()))
+        receipt = Receipt(**json.loads(_receipt_path(Path(path)).read_bytes()))
         return receipt if receipt.size == Path(path).stat().st_size else None
     except (OSError, ValueError, TypeError):
         return None
 
 
-def public_address(url: str) -> str:
-    """Less its user, password, query and fragment."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
-def _note(path: Path) -> Path:
+def _receipt_path(path: Path) -> Path:
     return path.with_name(f".{path.name}.receipt.json")

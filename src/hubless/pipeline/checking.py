@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from hubless.downloads.addresses import without_credentials
 from hubless.errors import InputError, unknown
 from hubless.pipeline.config import Config, RunConfig
 
@@ -16,7 +17,7 @@ def check_config(given: Mapping[str, Any]) -> RunConfig:
         return Config.model_validate(dict(given))
     except ValidationError as errors:
         error = errors.errors()[0]
-    place = [str(part) for part in error["loc"]]
+    place = [without_credentials(str(part)) for part in error["loc"]]
     if place[:1] == ["experiments"] and len(place) > 2 and place[2] in TASKS:
         del place[2]  # pydantic names the branch of the union
     if error["type"] == "value_error":
@@ -28,6 +29,7 @@ def check_config(given: Mapping[str, Any]) -> RunConfig:
     elif error["type"] == "missing":
         cause = "is needed. Add it."
     else:
-        cause = f"{error['msg']}, not {repr(error['input'])[:80]}. See docs/config.md."
+        found = repr(without_credentials(error["input"]))[:80]
+        cause = f"{error['msg']}, not {found}. See docs/config.md."
     where = f" at {'.'.join(place)}" if place else ""
     raise InputError(f"config{where}: {cause}")

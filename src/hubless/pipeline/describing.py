@@ -1,8 +1,8 @@
 """What the tables and the report say of the config: each experiment's data, and the keys in use."""
 
-import re
 from typing import Any
 
+from hubless.downloads.addresses import without_credentials
 from hubless.matching.method import Method
 from hubless.pipeline.config import (
     SOURCE_KEYS,
@@ -17,7 +17,6 @@ from hubless.pipeline.sources import choose
 NONLINEAR = ("kernel-ridge", "network")
 THEORY_FIGURES = ("theory-claims", "theory-spread", "theory-density")
 PAPERS_TEST_SHARE = 0.2
-_URL = re.compile(r"(https?://)(?:[^/]*@)?([^?#\s]*)(\?\S*)?", re.IGNORECASE)
 
 
 def describe(config: RunConfig, experiment: AnyTask) -> dict[str, Any]:
@@ -43,7 +42,7 @@ def describe(config: RunConfig, experiment: AnyTask) -> dict[str, Any]:
         "inductive": experiment.is_inductive,
         "candidates": getattr(experiment, "candidates", "test"),
     }
-    return without_secrets(described)
+    return without_credentials(described)
 
 
 def config_in_use(config: RunConfig) -> dict[str, Any]:
@@ -68,7 +67,7 @@ def config_in_use(config: RunConfig) -> dict[str, Any]:
             name: section.model_dump(mode="json", exclude_unset=True)
             for name, section in sections.items()
         }
-    return without_secrets(used)
+    return without_credentials(used)
 
 
 def sheets_of(config: RunConfig) -> dict[str, bool]:
@@ -96,15 +95,6 @@ def figures_of(config: RunConfig) -> dict[str, list[str]]:
         "names-precision-recall": config.running("names"),
         **{name: config.run if config.theory else [] for name in THEORY_FIGURES},
     }
-
-
-def without_secrets(value: Any) -> Any:
-    """`value` with no user, password or query (which may hold a token) in any URL within it."""
-    if isinstance(value, dict):
-        return {key: without_secrets(part) for key, part in value.items()}
-    if isinstance(value, list):
-        return [without_secrets(part) for part in value]
-    return _URL.sub(r"\1\2", value) if isinstance(value, str) else value
 
 
 def _is_the_papers(config: RunConfig, experiment: SyntheticTask) -> bool:

@@ -1,19 +1,18 @@
 """One message for a run that cannot go on, where Snakemake would show a traceback or a command."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from hubless.downloads.addresses import without_credentials
 from hubless.errors import InputError
 
 ERROR_MARK = "error: "
-LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 
 
 def error_line(cause: object) -> str:
-    return ERROR_MARK + LOGIN.sub("", " ".join(str(cause).splitlines()))
+    return ERROR_MARK + without_credentials(" ".join(str(cause).splitlines()))
 
 
 @contextmanager

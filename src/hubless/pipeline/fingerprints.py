@@ -3,50 +3,17 @@
 import ast
 import hashlib
 import json
-import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import xxhash
-
+from hubless.formats.digests import quick_digest
 from hubless.locations import PACKAGE
-
-HASHED_WHOLE_BYTES = 2**24
-END_BYTES = 2**20
 
 
 def fingerprint(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:16]
-
-
-def file_digest(path: str | Path, *, dated: bool = True) -> str | None:
-    """Of a small file, all its bytes. Of a large one, its size, its ends and, if `dated`, time.
-
-    Of a folder, its files' names, sizes and times. None if it cannot be read.
-    """
-    path, digest = Path(path), xxhash.xxh3_128()
-
-    def describe(file: Path) -> None:
-        status = file.stat()
-        name = file.relative_to(path).as_posix()
-        digest.update(f"{name!a} {status.st_size} {dated and status.st_mtime_ns}".encode())
-
-    try:
-        if path.is_dir():
-            for file in sorted(filter(Path.is_file, path.rglob("[!.]*"))):
-                describe(file)
-            return digest.hexdigest()
-        with path.open("rb") as stream:
-            if path.stat().st_size > HASHED_WHOLE_BYTES:
-                describe(path)
-                digest.update(stream.read(END_BYTES))
-                stream.seek(-END_BYTES, os.SEEK_END)
-            digest.update(stream.read())
-    except OSError:
-        return None
-    return digest.hexdigest()
 
 
 def code_fingerprint(script: Path, modules: Iterable[str] = ()) -> str:
@@ -84,7 +51,7 @@ def _read(file: Path) -> tuple[str, list[Path]]:
         elif isinstance(node, ast.ImportFrom):
             imported += [node.module or "", *(f"{node.module}.{one.name}" for one in node.names)]
     code = ast.dump(tree)
-    data = [file_digest(one) for one in _data_in(file.parent) if repr(one.name) in code]
+    data = [quick_digest(one) for one in _data_in(file.parent) if repr(one.name) in code]
     return fingerprint(code, data), list(filter(None, map(_file_of, imported)))
 
 

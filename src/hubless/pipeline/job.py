@@ -17,6 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from hubless.downloads.addresses import without_credentials
 from hubless.errors import HublessWarning, InputError
 from hubless.pipeline.failures import error_line, writing_in
 from hubless.pipeline.stamps import record_outputs
@@ -80,7 +81,8 @@ def running(snakemake: Any) -> Iterator[Job]:
         cause = f"{output}: ran out of memory. Give the job more, or set a `limit` on a space."
         _fail(log, error_line(cause), 1)
     except Exception as error:
-        _fail(log, traceback.format_exc() + error_line(f"{output}: {error!r}; see {log}"), 1)
+        trace = without_credentials(traceback.format_exc())
+        _fail(log, trace + error_line(f"{output}: {error!r}; see {log}"), 1)
     logger.info("done")
     gc.freeze()  # The collection at exit would walk through all that was imported.
 

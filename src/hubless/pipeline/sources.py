@@ -1,11 +1,10 @@
 """From a path or a URL in the config to a file on disk."""
 
-import hashlib
 import os
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
 
+from hubless.downloads.addresses import cache_path, is_url, short_hash
 from hubless.errors import InputError
 from hubless.pipeline.config import SOURCE_KEYS, RetrievalTask, RunConfig, Section
 from hubless.pipeline.paths import escape
@@ -25,35 +24,14 @@ class Source(NamedTuple):
     def name(self) -> str:
         """A URL may hold a password or a token, so no result is named by it."""
         ending = self.path.name.encode(errors="replace")[-40:].decode(errors="ignore")
-        return escape(f"{ending}-{_short_hash(str(self.path))}")
-
-
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+        return escape(f"{ending}-{short_hash(str(self.path))}")
 
 
 def local_path(config: RunConfig, source: str) -> Path:
-    """A URL lies under `downloads/` as it does on its server, so no two share a file."""
-    # Unlike Path's, this leaves alone a `~name` that is no user's.
-    folder = Path(os.path.expanduser(config.data_dir))  # noqa: PTH111
-    if not is_url(source):
-        return folder / os.path.expanduser(source)  # noqa: PTH111
-    try:
-        url = urlsplit(source)
-        _ = url.port
-    except ValueError:
-        # Not quoted, as the usual cause is a password that cannot be told from the rest.
-        raise InputError(
-            "config: a URL has no valid host and port. In a password, write / as %2F, ? as %3F "
-            "and # as %23."
-        ) from None
-    host = url.netloc.rpartition("@")[2].replace(":", "_")
-    parts = [host, *PurePosixPath(unquote(url.path)).parts[1:]]
-    if url.query:
-        parts.insert(1, _short_hash(url.query))
-    if len(parts) < 2 or {"", ".", ".."} & set(parts):
-        raise InputError(f"config: {source} does not name a file on a server. Mend the address.")
-    return folder.joinpath("downloads", *parts)
+    """Return where a path or a URL of the config is found on disk."""
+    # Unlike `Path.expanduser`, this does not fail on a `~name` that is no user's.
+    place = cache_path(source) if is_url(source) else os.path.expanduser(source)  # noqa: PTH111
+    return Path(os.path.expanduser(config.data_dir), place)  # noqa: PTH111
 
 
 def choose(config: RunConfig, choices: list[str]) -> str:
@@ -111,7 +89,3 @@ def _is_there(path: Path) -> bool:
         return path.exists()
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error
-
-
-def _short_hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:8]

@@ -6,8 +6,9 @@ Beside it the job leaves a digest of what it wrote, by which a damaged output is
 from collections.abc import Sequence
 from pathlib import Path
 
+from hubless.formats.digests import quick_digest
 from hubless.pipeline.failures import writing_in
-from hubless.pipeline.fingerprints import file_digest, fingerprint
+from hubless.pipeline.fingerprints import fingerprint
 
 
 def is_current(stamp: str, outputs: Sequence[str]) -> bool:
@@ -38,4 +39,4 @@ def _record(stamp: str) -> Path:
 
 
 def _digest(outputs: Sequence[str]) -> bytes:
-    return fingerprint([file_digest(output, dated=False) for output in outputs]).encode()
+    return fingerprint([quick_digest(output, dated=False) for output in outputs]).encode()

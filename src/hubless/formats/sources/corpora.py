@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 
 from hubless.errors import InputError
 from hubless.formats.archives import is_tar, members
-from hubless.formats.shards import CHECKSUMS, parts_in, read_checksums
+from hubless.formats.shards import parts_in
 from hubless.formats.streams import StrPath, open_bytes
 
 BLOCK_BYTES = 1 << 18
@@ -34,9 +34,13 @@ class Prose(NamedTuple):
     language: str | None
 
 
-def read_corpus(path: StrPath) -> Tokenised | Prose:
-    """Stream a file, a folder of shards, or the shards that lie beside a list of checksums."""
-    shards = _shards(Path(path))
+def read_corpus(*paths: StrPath) -> Tokenised | Prose:
+    """Stream the shards of one corpus in order. A folder stands for all the files in it."""
+    shards = [
+        one for path in map(Path, paths) for one in (parts_in(path) if path.is_dir() else [path])
+    ]
+    if not shards:
+        raise InputError(f"{paths[0]}: is an empty folder. Put the corpus in it.")
     first = _read_shard(shards[0])
 
     def passages() -> Iterator[Any]:
@@ -50,21 +54,6 @@ def read_corpus(path: StrPath) -> Tokenised | Prose:
             yield from corpus.passages
 
     return first._replace(passages=passages())
-
-
-def _shards(path: Path) -> list[Path]:
-    listing = path / CHECKSUMS if (path / CHECKSUMS).is_file() else path
-    if listing.name == CHECKSUMS:
-        shards = [listing.parent / name for name in read_checksums(listing)]
-        if lost := [shard.name for shard in shards if not shard.is_file()]:
-            raise InputError(
-                f"{listing}: {len(lost)} of its shards are missing, such as {lost[0]}. Put them "
-                "beside it; or delete the list, if it was downloaded, to fetch what is missing."
-            )
-        return shards
-    if not (shards := parts_in(path) if path.is_dir() else [path]):
-        raise InputError(f"{path}: is an empty folder. Put the corpus in it.")
-    return shards
 
 
 def _read_shard(path: Path) -> Tokenised | Prose:
