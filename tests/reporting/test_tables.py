@@ -1,6 +1,7 @@
 import html
 import shutil
 import subprocess
+import unicodedata
 
 import numpy as np
 import polars as pl
@@ -20,10 +21,16 @@ from hubless.reporting.leads import lead_over
 from hubless.reporting.matching_tables import families, short_names
 from hubless.reporting.sheets import check_published
 from hubless.reporting.table import Cell, Sheet, Table, mark_best
-from hubless.reporting.text import one_line, width
+from hubless.reporting.text import one_line
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 AWKWARD_TEXT = st.text("<>&\\`*_[]()|~$#!{}%^\"' \nab1;é", max_size=12)
+
+
+def width(text):
+    """The columns that `text` takes in a terminal."""
+    spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)
 
 
 @pytest.fixture(scope="module")

@@ -1,94 +1,103 @@
-"""Hubs by name, and a few queries before and after, from an experiment's first fold."""
+"""The report's examples from an experiment's first fold: its worst hubs, and a few queries."""
 
-from typing import NamedTuple
+import base64
+import io
+import textwrap
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from hubless.arrays import evenly_spaced
-from hubless.formats.folds import FoldScores, read_class_column, read_scores
+from hubless.encoding.encode import read_items
+from hubless.formats.artefacts import read_notes
+from hubless.formats.folds import read_class_column, read_scores
+from hubless.formats.photos import holds_photos, open_photo
 from hubless.formats.spaces import read_keys
-from hubless.reporting.experiments import BASELINE, UNTOUCHED, Experiment
-from hubless.reporting.findings import USUAL, best_method
-from hubless.reporting.items import Shown, items_of, keys_of
+from hubless.formats.texts import TextColumns
+from hubless.reporting.experiments import IDENTITY, RIDGE_XY, RIDGE_YX, Experiment
+from hubless.reporting.findings import best_method
 from hubless.reporting.measures import Measures
 
 HUBS, QUERIES, ANSWERS = 5, 5, 3
+THUMBNAIL = (128, 128)
+LONGEST_TEXT = 140
 
 
-class Hub(NamedTuple):
-    """`firsts` is, for each method, how many queries rank it first."""
-
-    label: str
-    firsts: list[int]
-    deserved: int
-
-
-class ShownAnswer(NamedTuple):
-    """The best labels, each with whether it is right, and the rank of the first right one."""
-
-    labels: list[tuple[str, bool]]
-    rank: int
-
-
-class Query(NamedTuple):
-    shown: Shown
-    answers: list[str]
-    rankings: list[ShownAnswer]
-
-
-class Examples(NamedTuple):
-    experiment: str
-    titles: list[str]
-    asked: int
-    hubs: list[Hub]
-    queries: list[Query]
-
-
-def examples_of(experiment: Experiment, measures: Measures) -> Examples:
-    """Before is the usual way, or else the method with most hubs; after, `ridge-yx` or the best."""
+def examples_of(experiment: Experiment, measures: Measures) -> dict[str, Any]:
+    """Return what the report's template needs to compare a method with hubs and a better one."""
     name, methods, paths = experiment.name, experiment.methods, experiment.paths
-    hubbiest = max(methods, key=lambda method: measures.mean(name, method, "n1"))
-    before = next((one for one in (UNTOUCHED, USUAL) if one in methods), hubbiest)
-    is_the_papers = BASELINE in methods and before != UNTOUCHED
-    after = BASELINE if is_the_papers else best_method(experiment, measures)
+    most_hubs = max(methods, key=lambda method: measures.mean(name, method, "n1"))
+    before = next((one for one in (IDENTITY, RIDGE_XY) if one in methods), most_hubs)
+    is_the_papers = RIDGE_YX in methods and before != IDENTITY
+    after = RIDGE_YX if is_the_papers else best_method(experiment, measures)
     compared = list(dict.fromkeys([before, after]))
     folds = [next(read_scores(paths["scores"][method])) for method in compared]
-    first, count = folds[0], len(read_keys(paths["target"]))
+    queries, pairs, keys = folds[0].queries, folds[0].right, read_keys(paths["target"])
 
-    firsts = np.array([np.bincount(fold.top[:, 0], minlength=count) for fold in folds])
-    deserved = np.bincount(first.right.target, minlength=count)
-    worst = np.argsort(deserved - firsts[0], kind="stable")[:HUBS]
-    positions = evenly_spaced(len(first.queries), QUERIES)
-    rights = {
-        row: first.right.target[first.right.source == row] for row in first.queries[positions]
-    }
+    times_first = np.array([np.bincount(fold.top[:, 0], minlength=len(keys)) for fold in folds])
+    times_right = np.bincount(pairs.target, minlength=len(keys))
+    worst = np.argsort(times_right - times_first[0], kind="stable")[:HUBS]
+    positions = evenly_spaced(len(queries), QUERIES)
+    answers = {row: pairs.target[pairs.source == row] for row in queries[positions]}
     tops = [fold.top[positions, :ANSWERS].ravel() for fold in folds]
-    # A class is known by its name, and not by its description.
-    shown = keys_of if experiment.task == "classes" else items_of
-    labels = shown(paths["target"], np.concatenate([worst, *tops, *rights.values()]))
-    targets = {row: label.text for row, label in labels.items()}
-    sources = items_of(paths["source"], rights)
+    shown = np.concatenate([worst, *tops, *answers.values()])
+    texts, photos = _previews(paths["source"], answers)
+    # A class is shown by its name, not by its description.
+    labels = keys if experiment.task == "classes" else _previews(paths["target"], shown)[0]
     if experiment.task == "classes" and read_class_column(paths["source"]) is None:
-        sources = {row: Shown(f"example {row}") for row in rights}  # Its key is its answer.
+        texts, photos = {row: f"example {row}" for row in answers}, {}  # Its key is its answer.
 
-    hubs = [
-        Hub(targets[label], firsts[:, label].tolist(), int(deserved[label]))
-        for label in worst
-        if firsts[0, label] > deserved[label]
-    ]
-    queries = [
-        Query(
-            sources[row],
-            [targets[label] for label in right],
-            [_answer(fold, position, targets) for fold in folds],
-        )
-        for position, (row, right) in zip(positions, rights.items(), strict=True)
-    ]
-    titles = list(map(experiment.marked, compared))
-    return Examples(name, titles, len(first.queries), hubs, queries)
+    def query(position: int, row: int) -> dict[str, Any]:
+        return {
+            "text": texts[row],
+            "photo": photos.get(row),
+            "answers": [labels[label] for label in answers[row]],
+            "rankings": [
+                (
+                    [(labels[one], one in answers[row]) for one in fold.top[position, :ANSWERS]],
+                    fold.ranks[fold.right.source == row].min(),
+                )
+                for fold in folds
+            ],
+        }
+
+    return {
+        "experiment": name,
+        "titles": list(map(experiment.row_title, compared)),
+        "query_count": len(queries),
+        "hubs": [
+            (labels[label], times_right[label], times_first[:, label])
+            for label in worst
+            if times_first[0, label] > times_right[label]
+        ],
+        "queries": list(map(query, positions, answers)),
+    }
 
 
-def _answer(fold: FoldScores, position: int, targets: dict[int, str]) -> ShownAnswer:
-    own = fold.right.source == fold.queries[position]
-    labels = [(targets[one], one in fold.right.target[own]) for one in fold.top[position, :ANSWERS]]
-    return ShownAnswer(labels, int(fold.ranks[own].min()))
+def _previews(space: str, rows: Iterable[int]) -> tuple[dict[int, str], dict[int, str]]:
+    """Return a short text for each of a space's `rows`, and a thumbnail for each photo.
+
+    The text is the row's key, unless the workflow itself encoded the space from texts.
+    """
+    keys, items = read_keys(space), read_notes(space).get("items")
+    texts, photos = {row: keys[row] for row in rows}, {}
+    if items:
+        columns = TextColumns(**items["columns"] | {"text": tuple(items["columns"]["text"])})
+        row_of = {key: row for row, key in texts.items()}
+        for item in read_items(items["path"], columns, items["encoding"]):
+            if (row := row_of.pop(item.key, None)) is None:
+                continue
+            if holds_photos(items["path"]):
+                photos[row] = _thumbnail(item.content)
+            else:
+                first, *rest = textwrap.wrap(item.content, LONGEST_TEXT)
+                texts[row] = first + " …" * bool(rest)
+    return texts, photos
+
+
+def _thumbnail(path: str) -> str:
+    photo, file = open_photo(path), io.BytesIO()
+    photo.thumbnail(THUMBNAIL)
+    photo.save(file, "JPEG")
+    return base64.b64encode(file.getvalue()).decode()

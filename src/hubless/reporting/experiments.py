@@ -1,7 +1,7 @@
-"""An experiment as tables, figures and the report see it: what it was, and where its files are."""
+"""What the tables, the figures and the report know about each experiment."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,51 +10,28 @@ from hubless.mappings.registry import MAPPINGS
 from hubless.matching.method import Method
 from hubless.migration.routes import ROUTES
 from hubless.names.registry import METHODS as NAMES_METHODS
+from hubless.reporting.measures import SPELLING
+from hubless.reporting.table import Cell
 
-BASELINE = "ridge-yx"
-UNTOUCHED = "identity"
-REGRESSIONS = {"ridge": "Ridge", "kernel-ridge": "Kernel ridge", "network": "Network"}
-ROLES = (
-    "source",
-    "target",
-    "pairs",
-    "splits",
-    "scores",
-    "fits",
-    "cca",
-    "names",
-    "curves",
-    "routes",
-)
-TRANSDUCTIVE = "transductive"
+RIDGE_XY, RIDGE_YX, IDENTITY = "ridge-xy", "ridge-yx", "identity"
 USES_LABELS = " (uses labels)"
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """
-    published  the papers' name for the data, if it is the same as theirs
-    stood_in   whether a later source stood in for the papers' own
-    sources    the files, addresses and models behind it, without passwords
-    downloads  where those of them that were fetched lie
-    spelt      those of its methods that also ran with spelling
-    spaces     the names of its source and target spaces
-    paths      its outputs by role; `scores` and `fits` hold one for each method and mapping
-    """
-
     name: str
     task: str
     methods: list[str]
     note: str = ""
-    published: str | None = None
-    stood_in: bool = False
-    sources: list[str] = field(default_factory=list)
-    downloads: list[str] = field(default_factory=list)
+    published: str | None = None  # the paper's name for the data, if it is the paper's own
+    substituted: bool = False  # whether a fallback source replaced the paper's data
+    sources: list[str] = field(default_factory=list)  # files, models and URLs without credentials
+    downloads: list[str] = field(default_factory=list)  # the local paths of those URLs
     spaces: list[str] = field(default_factory=list)
     inductive: bool = False
     candidates: str = "test"
-    paths: dict[str, Any] = field(default_factory=dict)
-    spelt: list[str] = field(default_factory=list)
+    with_spelling: list[str] = field(default_factory=list)  # the methods that also ran with it
+    paths: dict[str, Any] = field(default_factory=dict)  # by input name; see `experiments_of`
 
     @property
     def is_matching(self) -> bool:
@@ -62,47 +39,62 @@ class Experiment:
 
     @property
     def baseline(self) -> str:
-        """The method that leads are over: the paper's or, for a search, doing nothing."""
-        return UNTOUCHED if self.task == "retrieval" else BASELINE
+        """The method that the others are compared with."""
+        return IDENTITY if self.task == "retrieval" else RIDGE_YX
 
     @property
     def main_metric(self) -> str:
         return {"retrieval": "mrr10", "migration": "mrr10", "names": "f"}.get(self.task, "map")
 
     def title_of(self, method: str) -> str:
-        """With its mark, if it needs all queries or uses labels."""
+        """Return the method's display name, which says if it needs all queries or uses labels."""
         if self.is_matching:
             return Method.parse(method).title
         if self.task == "migration":
             return ROUTES[method]
         return NAMES_METHODS[method].title + USES_LABELS * NAMES_METHODS[method].uses_labels
 
-    def is_transductive(self, method: str) -> bool:
-        """Whether it saw the unlabelled test examples of the classes."""
-        mapping, correction = Method.parse(method)
-        pairs_only = mapping in MAPPINGS and MAPPINGS[mapping].pairs_only and not correction
-        return self.task == "classes" and not self.inductive and not pairs_only
+    def row_title(self, method: str) -> str:
+        """Like `title_of`, but it also says if the method is transductive in this experiment."""
+        return self.title_of(method) + " (transductive)" * self.is_transductive(method)
 
-    def marked(self, method: str) -> str:
-        """Its title in this experiment's own table."""
-        is_transductive = self.is_matching and self.is_transductive(method)
-        return self.title_of(method) + f" ({TRANSDUCTIVE})" * is_transductive
+    def is_transductive(self, method: str) -> bool:
+        """Whether the method saw the unlabelled test examples of a task on classes."""
+        if self.task != "classes" or self.inductive:
+            return False
+        mapping, correction = Method.parse(method)
+        return bool(correction) or mapping not in MAPPINGS or not MAPPINGS[mapping].pairs_only
+
+    def csv_rows(self, cells: Iterable[Cell]) -> list[dict[str, Any]]:
+        return [asdict(cell) | {"mark": self._extra_information(cell)} for cell in cells]
 
     def fits(self, mapping: str) -> list[dict[str, Any]]:
-        """The description of each fold's model, without its arrays."""
+        """Return the metadata of each fold's model, without loading its arrays."""
         return read_notes(self.paths["fits"][mapping])["models"]
+
+    def _extra_information(self, cell: Cell) -> str | None:
+        if self.task == "names" and NAMES_METHODS[cell.method].uses_labels:
+            return "uses labels"
+        if self.is_matching and Method.parse(cell.method).needs_all_queries:
+            return "needs all queries"
+        if cell.metric.endswith(SPELLING):
+            return "uses spelling"
+        return "transductive" if self.is_transductive(cell.method) else None
 
 
 def experiments_of(described: Mapping[str, Any], files: Any) -> list[Experiment]:
-    """Deal out `files`, which has by role a list over the experiments and then their methods."""
-    pending = {role: iter(paths) for role, paths in files.items() if role in ROLES}
+    """Build the experiments, and give each one its own files among a rule's named inputs.
+
+    Each input lists its files in the order of the experiments. `scores` has a file for each
+    method and `fits` one for each mapping, so these two become dictionaries in `paths`.
+    """
+    pending = {role: iter(paths) for role, paths in files.items()}
     experiments = [Experiment(name, **about) for name, about in described.items()]
     for experiment in experiments:
         roles = ("routes",) if experiment.task == "migration" else ("names", "curves")
         wanted: dict[str, list[str] | None] = dict.fromkeys(roles)
         if experiment.is_matching:
-            fitted = (Method.parse(method).fitted for method in experiment.methods)
-            fits = list(dict.fromkeys(map(str, fitted)))
+            fits = list(dict.fromkeys(str(Method.parse(one).fitted) for one in experiment.methods))
             wanted = dict.fromkeys(("source", "target", "pairs", "splits"))
             wanted |= {"scores": experiment.methods, "fits": fits}
             wanted |= {"cca": None} if "cca" in fits else {}

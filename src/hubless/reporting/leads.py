@@ -1,6 +1,6 @@
 """Each method's lead in MAP over the experiment's baseline, with a paired bootstrap interval."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,10 @@ from hubless.search.ranks import average_precisions
 
 
 class Lead(NamedTuple):
-    """`groups` is how many source words, or classes, there were to resample."""
-
     lead: float
     low: float
     high: float
-    groups: int
+    groups: int  # the number of source words, or classes, that the bootstrap resampled
 
 
 Leads = dict[tuple[str, str], Lead]  # by experiment and method
@@ -32,14 +30,14 @@ SCHEMA = pa.schema(
 
 
 def lead_over(
-    baseline: Sequence[FoldScores], rival: Sequence[FoldScores], by_class: bool, seed: int
+    baseline: Sequence[FoldScores], method: Sequence[FoldScores], by_class: bool, seed: int
 ) -> Lead:
-    """Each fold weighs the same, so the lead is the difference of the MAPs in the tables."""
+    """Weight the folds equally, so that the lead equals the difference of the tables' MAPs."""
     size = np.mean([len(fold.queries) for fold in baseline])
     differences = np.concatenate(
         [
             (_precisions(other) - _precisions(base)) * size / len(base.queries)
-            for base, other in zip(baseline, rival, strict=True)
+            for base, other in zip(baseline, method, strict=True)
         ]
     )
     groups = np.concatenate([fold.right.target if by_class else fold.queries for fold in baseline])
@@ -48,12 +46,15 @@ def lead_over(
 
 
 def measure_leads(experiments: Sequence[Experiment], seed: int) -> Leads:
-    return {
-        (experiment.name, method): lead
-        for experiment in experiments
-        if experiment.baseline in experiment.methods
-        for method, lead in _leads(experiment, seed)
-    }
+    leads = {}
+    for one in experiments:
+        if one.baseline in one.methods:
+            paths = dict(one.paths["scores"])
+            baseline = list(read_scores(paths.pop(one.baseline)))
+            for method, path in paths.items():
+                other = list(read_scores(path))
+                leads[one.name, method] = lead_over(baseline, other, one.task == "classes", seed)
+    return leads
 
 
 def write_leads(path: str, leads: Leads, notes: Notes) -> None:
@@ -64,14 +65,6 @@ def write_leads(path: str, leads: Leads, notes: Notes) -> None:
 def read_leads(path: str) -> Leads:
     rows = read_table(path).to_pylist()
     return {(row.pop("experiment"), row.pop("method")): Lead(**row) for row in rows}
-
-
-def _leads(experiment: Experiment, seed: int) -> Iterator[tuple[str, Lead]]:
-    scores = dict(experiment.paths["scores"])
-    baseline = list(read_scores(scores.pop(experiment.baseline)))
-    for method, path in scores.items():
-        rival = list(read_scores(path))
-        yield method, lead_over(baseline, rival, experiment.task == "classes", seed)
 
 
 def _precisions(scores: FoldScores) -> np.ndarray:

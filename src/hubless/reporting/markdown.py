@@ -40,7 +40,7 @@ def _grid(table: Table) -> str:
 
 
 def _aligned(column: list[Cell | str]) -> list[str]:
-    """With the decimal points one above the other, whether or not a figure is in bold."""
+    """Pad a column so that its decimal points line up, whether or not a figure is in bold."""
     cells = [cell for cell in column if isinstance(cell, Cell)]
     size = max((len(cell.figure) for cell in cells), default=0)
     margin = "  " * any(cell.best for cell in cells)

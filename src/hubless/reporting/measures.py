@@ -34,7 +34,7 @@ METRICS = {
     "max_f": Metric("Maximum F", 3),
     "f": Metric("F at the method's own cut", 3),
 }
-SPELLING = "_spelling"  # after a metric of the same method, run with the keys' spelling
+SPELLING = "_spelling"  # the suffix of a metric measured with the keys' spelling
 METRICS |= {
     name + SPELLING: metric._replace(title=f"{metric.title}, with spelling")
     for name, metric in METRICS.items()
@@ -53,7 +53,7 @@ class Measures:
             self.folds[row["experiment"], row["method"], row["metric"]].append(row["value"])
 
     def values(self, experiment: str, method: str, metric: str) -> list[float]:
-        """One for each fold; none if it was not measured."""
+        """Return a value for each fold, or an empty list if the metric was not measured."""
         return self.folds.get((experiment, method, metric), [])
 
     def mean(self, experiment: str, method: str, metric: str) -> float:

@@ -1,12 +1,10 @@
-"""A migration's table: each route beside the old model and the new."""
-
-from dataclasses import asdict
+"""Table 1 for a migration, which compares each route with the old model and the new one."""
 
 from hubless.formats.artefacts import read_notes
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.measures import METRICS, Measures
 from hubless.reporting.provenance import data_notes
-from hubless.reporting.table import Cell, Row, Table
+from hubless.reporting.table import Cell, Row, Table, cells_in
 
 SHOWN = ("mrr10", "ndcg10", "overlap10")
 
@@ -21,11 +19,10 @@ def migration_table(experiment: Experiment, measures: Measures) -> Table:
         for route in experiment.methods
     ]
     fitted = (
-        "Fitted: {method}, on {pairs:,} of {documents:,} documents. Half-way, 50% are embedded "
-        "again, in a random order."
+        "The method {method} was fitted on {pairs:,} of {documents:,} documents. At half-way, a "
+        "random 50% of the documents have been embedded again."
     ).format(**read_notes(experiment.paths["routes"]))
     header = ["Route", *(METRICS[metric].title for metric in SHOWN)]
-    notes = [*data_notes({"": experiment}, {"": 1}), fitted]
-    table = Table(f"{name}: from the old model to the new", header, rows, notes)
-    table.records = list(map(asdict, table.cells))
-    return table
+    notes = [*data_notes({"": experiment}, measures), fitted]
+    title = f"{name}: from the old model to the new"
+    return Table(title, header, rows, notes, experiment.csv_rows(cells_in(rows)))

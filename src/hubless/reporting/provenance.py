@@ -1,71 +1,65 @@
 """The notes under a table: what its data was, and how it was scored."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from hubless.downloads.receipts import read_receipt
 from hubless.formats.artefacts import read_notes
 from hubless.matching.method import UNPAIRED
 from hubless.reporting.experiments import Experiment
+from hubless.reporting.measures import Measures
 
 CANDIDATES = {"test": "the test targets", "all": "all targets"}
 
 
-def data_notes(columns: Mapping[str, Experiment], folds: Mapping[str, int]) -> list[str]:
-    """Of one experiment, or of several by the headings of their columns."""
+def data_notes(columns: Mapping[str, Experiment], measures: Measures) -> list[str]:
+    """Describe the experiments of one table, which are keyed by the headings of their columns."""
     experiments = list(columns.values())
-    notes = [_said("Data", {key: one.note.strip().rstrip(".") for key, one in columns.items()})]
-    sources = dict.fromkeys(source for one in experiments for source in one.sources)
-    notes.append(f"Sources: {', '.join(sources)}." if sources else "")
-    fetched = dict.fromkeys(_pinned(path) for one in experiments for path in one.downloads)
-    notes.append(f"Fetched: {'; '.join(filter(None, fetched))}." if any(fetched) else "")
-    stood_in = [one.name for one in experiments if one.stood_in]
-    if stood_in:
-        notes.append(
-            f"No published figures for {', '.join(stood_in)}: a source stood in for the paper's."
-        )
-    notes.append(_said("Folds", {key: str(folds[key]) for key in columns}))
+
+    def note(topic: str, fact_of: Callable[[Experiment], str]) -> str:
+        """State a fact once if it holds for all the experiments, and otherwise for each."""
+        facts = {heading: fact_of(one) for heading, one in columns.items()}
+        each = "; ".join(f"{fact} ({heading})" for heading, fact in facts.items() if fact)
+        text = each if len(set(facts.values())) > 1 else next(iter(facts.values()))
+        return text and f"{topic}: {text}."
+
+    def folds(one: Experiment) -> str:
+        return str(len(measures.values(one.name, one.methods[0], one.main_metric)))
+
+    notes = [note("Data", lambda one: one.note.strip().rstrip("."))]
+    if sources := dict.fromkeys(source for one in experiments for source in one.sources):
+        notes.append(f"Sources: {', '.join(sources)}.")
+    if fetched := dict.fromkeys(text for one in experiments for text in _downloads(one)):
+        notes.append(f"Fetched: {'; '.join(fetched)}.")
+    if names := ", ".join(one.name for one in experiments if one.substituted):
+        notes.append(f"No published figures for {names}, because the data is not the paper's own.")
+    notes.append(note("Folds", folds))
     if experiments[0].is_matching:
         notes.append(f"Candidates: {CANDIDATES[experiments[0].candidates]}.")
     if experiments[0].task in ("pairs", "retrieval"):
-        missing = {
-            key: f"{read_notes(one.paths['pairs'])['out_of_vocabulary']:,}"
-            for key, one in columns.items()
-        }
-        notes.append(_said("Pairs out of vocabulary", missing))
-    return list(filter(None, notes + _unpaired_notes(columns)))
+        notes.append(note("Pairs out of vocabulary", _out_of_vocabulary))
+    notes += [note(title, partial(_alignment, method)) for method, title in UNPAIRED.items()]
+    return list(filter(None, notes))
 
 
-def _unpaired_notes(columns: Mapping[str, Experiment]) -> list[str]:
-    """For each method that had no pairs, what it started from, or that it found nothing."""
-    notes = []
-    for name, title in UNPAIRED.items():
-        outcomes = {
-            key: " or ".join(dict.fromkeys(_outcome(model["notes"]) for model in one.fits(name)))
-            for key, one in columns.items()
-            if name in one.paths.get("fits", ())
-        }
-        notes.append(_said(title, outcomes))
-    return notes
+def _out_of_vocabulary(experiment: Experiment) -> str:
+    return f"{read_notes(experiment.paths['pairs'])['out_of_vocabulary']:,}"
 
 
-def _outcome(notes: Mapping[str, Any]) -> str:
-    return f"aligned by {notes['seeder']}" if notes["aligned"] else "found no alignment"
+def _alignment(method: str, experiment: Experiment) -> str:
+    """Say how a method without training pairs aligned the two spaces, if it ran."""
+    models = experiment.fits(method) if method in experiment.paths.get("fits", ()) else []
+    outcomes = (
+        f"aligned by {notes['seeder']}" if notes["aligned"] else "found no alignment"
+        for notes in (model["notes"] for model in models)
+    )
+    return " or ".join(dict.fromkeys(outcomes))
 
 
-def _pinned(download: str) -> str:
-    """What a file was when it was fetched, which an address such as `latest` does not say."""
-    if (receipt := read_receipt(download)) is None:
-        return ""
-    date = f" of {receipt.last_modified}" if receipt.last_modified else ""
-    return f"{Path(download).name}{date}, SHA-256 {receipt.sha256[:16]}"
-
-
-def _said(topic: str, facts: Mapping[str, str]) -> str:
-    """Once if it holds for all, and otherwise for each."""
-    if len(set(facts.values())) == 1:
-        said = next(iter(facts.values()))
-    else:
-        said = "; ".join(f"{fact} ({key})" for key, fact in facts.items() if fact)
-    return f"{topic}: {said}." if said else ""
+def _downloads(experiment: Experiment) -> Iterator[str]:
+    """Identify each downloaded file by its date and checksum."""
+    for path in experiment.downloads:
+        if receipt := read_receipt(path):
+            date = f" of {receipt.last_modified}" if receipt.last_modified else ""
+            yield f"{Path(path).name}{date}, SHA-256 {receipt.sha256[:16]}"

@@ -1,7 +1,7 @@
 """`report.html`: one page that needs no network, no script and no other file."""
 
-import base64
 import json
+from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,7 @@ def render_report(
     config: Mapping[str, Any],
     versions: Mapping[str, str],
 ) -> str:
-    """`captions` is a path, and the figures lie beside it."""
+    """Return the page as HTML. `captions` is the path of a JSON file in the figures' folder."""
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -40,34 +40,27 @@ def render_report(
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
     figures = [
-        {**about, "data": _encoded(Path(captions).parent / name)}
+        {**about, "data": b64encode(Path(captions).with_name(name).read_bytes()).decode()}
         for name, about in json.loads(Path(captions).read_bytes()).items()
     ]
     # The synthetic task's keys are mere numbers, so its examples come last.
     named = sorted(experiments, key=lambda one: one.task == "synthetic")
+    dump = yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None)
     return environment.from_string(TEMPLATE.read_text("utf-8")).render(
         finding=find(experiments, measures, leads),
         sheets=sheets,
         figures=figures,
         examples=[examples_of(one, measures) for one in named if one.is_matching],
-        config=yaml.safe_dump(
-            dict(config), sort_keys=False, allow_unicode=True, default_flow_style=None
-        )
-        .strip()
-        .split("\n"),
+        config=dump.strip().split("\n"),
         versions=versions,
     )
 
 
 def versions_behind(paths: Iterable[str]) -> dict[str, str]:
-    """As those outputs record them: a cached one may be older than what is installed."""
+    """Return the library versions that made these files, which may not be the installed ones."""
     found: dict[str, set[str]] = {}
     for path in paths:
         if path.endswith(".parquet"):
             for name, version in read_notes(path)["versions"].items():
                 found.setdefault(name, set()).add(version)
     return {name: " and ".join(sorted(versions)) for name, versions in found.items()}
-
-
-def _encoded(path: Path) -> str:
-    return base64.b64encode(path.read_bytes()).decode()

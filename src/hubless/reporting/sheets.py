@@ -1,4 +1,4 @@
-"""All the tables of a run, as the files of `results/tables/` group them."""
+"""All the tables of a run, grouped into the files of `results/tables/`."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,15 +9,20 @@ from hubless.reporting.matching_tables import MatchingTables
 from hubless.reporting.measures import Measures, Published
 from hubless.reporting.migration_table import migration_table
 from hubless.reporting.names_table import names_table
-from hubless.reporting.table import Cell, Sheet, Table
+from hubless.reporting.table import Cell, Sheet, Table, cells_in
 from hubless.reporting.theory_tables import theory_tables
 from hubless.reporting.tuning_table import tuning_table
 
 TUNING = (
-    "Chosen by cross-validated MAP inside each fold's training pairs. "
-    "A penalty is λ over the mean eigenvalue of the inputs' scatter matrix."
+    "Each setting was chosen by cross-validated MAP on the fold's training pairs. "
+    "A penalty is λ divided by the mean eigenvalue of the inputs' scatter matrix."
 )
-THEORY = "The claims of Shigeto et al. (2015), each beside a simulation of its own assumptions."
+THEORY = "Each claim of Shigeto et al. (2015) is compared with a simulation of its assumptions."
+EXPLANATIONS = {
+    "map": "MAP and accuracy are in percent. N₁ and N₁₀ are skewness, and lower means fewer hubs.",
+    "map_lead": "A lead is a difference in MAP, shown with its 95% paired bootstrap interval.",
+    "max_f": "Maximum F is the F at the best cut of the dendrogram, chosen with the true authors.",
+}
 
 
 def make_sheets(
@@ -27,7 +32,7 @@ def make_sheets(
     published: Published,
     theory: Mapping[str, str],
 ) -> dict[str, Sheet]:
-    """By the stem of their files. `theory` has the paths of the simulations, if they ran."""
+    """Return the sheets by file stem. `theory` has the paths of the simulations, if they ran."""
     matching = [one for one in experiments if one.is_matching]
     results = list(MatchingTables(measures, leads, published).of(matching))
     results += [migration_table(one, measures) for one in experiments if one.task == "migration"]
@@ -35,11 +40,7 @@ def make_sheets(
     parts = {
         "table1": ("Results", _legend(results), results),
         "tuning": ("What tuning chose", TUNING, [tuning_table(one) for one in matching]),
-        "theory": (
-            "The theory, by simulation",
-            THEORY,
-            list(theory_tables(theory)) if theory else [],
-        ),
+        "theory": ("The theory, by simulation", THEORY, list(theory_tables(theory))),
     }
     present = [(stem, part) for stem, part in parts.items() if part[2]]
     return {stem: Sheet.lettered(n, *part) for n, (stem, part) in enumerate(present, start=1)}
@@ -59,16 +60,11 @@ def _paper(cell: Cell) -> str:
 
 
 def _legend(tables: Sequence[Table]) -> str:
-    cells = [cell for table in tables for cell in table.cells]
+    cells = [cell for table in tables for cell in cells_in(table.rows)]
     papers = dict.fromkeys(_paper(cell) for cell in cells if cell.published is not None)
     metrics = {cell.metric for cell in cells}
-    sentences = {
-        "Mean ± standard deviation over folds, with the best in bold.": True,
-        f"In parentheses: the figure published by {' or '.join(papers)}.": papers,
-        "MAP and accuracy are in percent. N₁ and N₁₀ are skewness: the lower, the fewer hubs.": (
-            "map" in metrics
-        ),
-        "A lead is in MAP, with its 95% paired bootstrap interval.": "map_lead" in metrics,
-        "Maximum F is at the best cut, which takes the true authors to find.": "max_f" in metrics,
-    }
-    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+    sentences = ["Each cell is the mean ± standard deviation over the folds. The best is in bold."]
+    if papers:
+        sentences.append(f"Figures in parentheses were published by {' or '.join(papers)}.")
+    sentences += [sentence for metric, sentence in EXPLANATIONS.items() if metric in metrics]
+    return " ".join(sentences)

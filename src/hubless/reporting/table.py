@@ -1,9 +1,9 @@
-"""A table for people, before it takes the form of Markdown, LaTeX, CSV or HTML."""
+"""A table of results, before it is written as Markdown, LaTeX, CSV or HTML."""
 
 import itertools
 import statistics
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from hubless.reporting.measures import METRICS
 
 @dataclass
 class Cell:
-    """A figure. Its fields are the columns of the CSV; `name` is that of a person."""
+    """One number of a table. Its fields are the CSV's columns, and `name` is an author's name."""
 
     experiment: str
     method: str
@@ -26,11 +26,9 @@ class Cell:
     name: str | None = None
 
     @classmethod
-    def over_folds(
-        cls, experiment: str, method: str, metric: str, values: Sequence[float], **more: Any
-    ) -> "Cell":
+    def over_folds(cls, experiment: str, method: str, metric: str, values: list[float]) -> "Cell":
         spread = statistics.stdev(values) if len(values) > 1 else None
-        return cls(experiment, method, metric, statistics.fmean(values), spread, **more)
+        return cls(experiment, method, metric, statistics.fmean(values), spread)
 
     @property
     def figure(self) -> str:
@@ -68,13 +66,9 @@ class Table:
     records: list[dict[str, Any]] = field(default_factory=list)
     number: str = ""
 
-    @property
-    def cells(self) -> list[Cell]:
-        return [cell for row in self.rows for cell in row.cells if isinstance(cell, Cell)]
-
 
 class Sheet(NamedTuple):
-    """The tables of one file, after a `legend` that holds for them all."""
+    """The tables of one file, with a `legend` that applies to all of them."""
 
     number: int
     title: str
@@ -88,13 +82,23 @@ class Sheet(NamedTuple):
         return cls(number, title, legend, tables)
 
 
-def mark_best(rivals: Sequence[Cell]) -> None:
-    """Mark all that print the same as the best. One alone has no rival, and gets no mark."""
-    if len(rivals) > 1:
-        pick = min if METRICS[rivals[0].metric].lower_is_better else max
-        best = pick(rivals, key=lambda cell: cell.mean).figure
-        for cell in rivals:
+def cells_in(rows: Iterable[Row]) -> list[Cell]:
+    return [cell for row in rows for cell in row.cells if isinstance(cell, Cell)]
+
+
+def mark_best(cells: Sequence[Cell]) -> None:
+    """Mark every cell that prints the same as the best one, unless there is only one cell."""
+    if len(cells) > 1:
+        pick = min if METRICS[cells[0].metric].lower_is_better else max
+        best = pick(cells, key=lambda cell: cell.mean).figure
+        for cell in cells:
             cell.best = cell.figure == best
+
+
+def mean_if_all(values: Iterable[Any]) -> float | None:
+    """Return the mean, or None if any value is None."""
+    values = list(values)
+    return None if None in values else statistics.fmean(values)
 
 
 def _letters() -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The end of a run: Table 1, and where the rest is. Snakemake imports this, so it stays light."""
+"""Print Table 1 at the end of a run. The Snakefile imports this, so it loads nothing heavy."""
 
 import sys
 import textwrap
@@ -6,11 +6,11 @@ import unicodedata
 from pathlib import Path
 
 LINE = 100
-_IN_ASCII = str.maketrans({"→": ">", "±": "~"})  # a sign for a sign, to keep the columns
+_IN_ASCII = str.maketrans({"→": ">", "±": "~"})  # one character each, so that columns stay aligned
 
 
 def show_results(table: str, report: str, since: float) -> None:
-    """Show nothing after a run that made neither file, for they may then be stale."""
+    """Print nothing if neither file was written after `since`, because they may be out of date."""
     made = [path for path in map(Path, (table, report)) if path.exists()]
     made = [path for path in made if path.stat().st_mtime >= since]
     if not made:

@@ -1,4 +1,4 @@
-"""Each of the paper's claims: what it predicts, beside what the simulation gave."""
+"""A table for each of the paper's claims, which compares its prediction with a simulation."""
 
 from collections.abc import Iterator, Mapping
 
@@ -27,7 +27,7 @@ CLAIMS = {
 
 
 def theory_tables(paths: Mapping[str, str]) -> Iterator[Table]:
-    for claim, (title, columns) in CLAIMS.items():
+    for claim, (title, columns) in CLAIMS.items() if paths else ():
         cases = read_table(paths[claim]).select(list(columns)).to_pylist()
         texts = [[f"{value:.4g}" for value in case.values()] for case in cases]
         rows = [Row(label, cells) for label, *cells in texts]

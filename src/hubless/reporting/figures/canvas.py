@@ -1,4 +1,4 @@
-"""What all figures share: panels, colours, legends, and the way to a file."""
+"""What all figures share: panels, colours, legends, and saving as SVG."""
 
 import io
 import math
@@ -18,14 +18,13 @@ from matplotlib.ticker import NullLocator
 
 from hubless.reporting.text import one_line
 
-# Okabe and Ito's palette, but for its yellow, which is faint on white.
-VERMILION, BLUE, GREEN, ORANGE, PURPLE, SKY, GREY = PALETTE = (
-    *("#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#555555"),
-)
+# Okabe and Ito's palette without its yellow, which is faint on white.
+PALETTE = ("#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#555555")
+VERMILION, BLUE, GREEN, *_, GREY = PALETTE
 MARKERS = "osD^vPX<>"  # with seven colours, 63 methods pass before a pair repeats
 DASHES = ("-", "--", "-.", ":")
 WIDTH = 9.6  # inches
-STYLE = {
+THEME = {
     "text.parse_math": False,  # a name with dollar signs is no formula
     "svg.fonttype": "none",  # text stays text, in any script that the viewer has a font for
     "svg.hashsalt": "hubless",
@@ -42,7 +41,7 @@ STYLE = {
 }
 
 
-Look = dict[str, Any]  # the properties of a line and its markers
+Style = dict[str, Any]  # the properties of a line and its markers
 
 
 class Drawing(NamedTuple):
@@ -53,8 +52,8 @@ class Drawing(NamedTuple):
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Draw and save inside this."""
-    theme = {**sns.axes_style("whitegrid"), **sns.plotting_context("paper", 1.0), **STYLE}
+    """Apply the report's theme. Both drawing and saving must happen inside this block."""
+    theme = {**sns.axes_style("whitegrid"), **sns.plotting_context("paper", 1.0), **THEME}
     with mpl.rc_context(theme), warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"(Glyph .* missing|Matplotlib currently does not)")
         yield
@@ -63,7 +62,7 @@ def styled() -> Iterator[None]:
 def panels(
     titles: Sequence[str], x: str, y: str, height: float = 2.7, sharey: bool = False
 ) -> tuple[Figure, list[Axes]]:
-    """A panel for each title, three to a row, or two if that fills the rows."""
+    """Make a panel for each title, three to a row, or two by two if there are four."""
     columns = 2 if len(titles) == 4 else min(3, len(titles))
     rows = math.ceil(len(titles) / columns)
     figure = Figure((WIDTH if columns > 1 else 0.7 * WIDTH, rows * height), layout="constrained")
@@ -79,8 +78,8 @@ def name_panel(panel: Axes, title: str, x: str, y: str) -> None:
     panel.set(title=textwrap.fill(one_line(title), 30), xlabel=x, ylabel=y)
 
 
-def logarithmic(panel: Axes, ticks: Iterable[float], linear_below: float | None = None) -> None:
-    """Of the x axis, with plain numbers at those `ticks` that fall within it."""
+def log_x_axis(panel: Axes, ticks: Iterable[float], linear_below: float | None = None) -> None:
+    """Make the x axis log_x_axis, with plain numbers at the `ticks` that are in its range."""
     if linear_below is None:
         panel.set_xscale("log")
     else:
@@ -92,8 +91,8 @@ def logarithmic(panel: Axes, ticks: Iterable[float], linear_below: float | None 
     panel.xaxis.set_minor_locator(NullLocator())
 
 
-def legend(figure: Figure, entries: Mapping[str, Look]) -> None:
-    """Below the panels, in room of its own."""
+def legend(figure: Figure, entries: Mapping[str, Style]) -> None:
+    """Add a legend below the panels, and make the figure taller to hold it."""
     columns = max(
         1, min(len(entries), int(figure.get_figwidth() * 14 / (6 + max(map(len, entries)))))
     )
@@ -103,7 +102,7 @@ def legend(figure: Figure, entries: Mapping[str, Look]) -> None:
 
 
 def as_svg(drawing: Drawing) -> str:
-    """The same bytes for the same data, with the caption in its metadata."""
+    """Return the SVG with the caption in its metadata. The same data gives the same bytes."""
     text = io.StringIO()
     about = {"Title": drawing.title, "Description": drawing.caption, "Date": None}
     drawing.figure.savefig(text, format="svg", metadata=about)

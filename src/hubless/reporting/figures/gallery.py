@@ -11,10 +11,10 @@ from hubless.reporting.measures import Measures
 def draw(
     stem: str, experiments: Sequence[Experiment], measures: Measures, simulations: Mapping[str, str]
 ) -> tuple[str, dict[str, str | bool]]:
-    """The figure of those experiments as SVG; its title, caption, and whether it is narrow."""
+    """Return the figure as SVG, and its title, its caption and whether it is narrow."""
     figures: dict[str, Callable[[], Drawing]] = {
         "occurrences": lambda: hubs.occurrence_figure(experiments),
-        "accuracy-hubness": lambda: hubs.trade_figure(experiments, measures),
+        "accuracy-hubness": lambda: hubs.accuracy_figure(experiments, measures),
         "penalty": lambda: ridge.penalty_figure(experiments),
         "norms": lambda: ridge.norms_figure(experiments),
         "nonlinear-direction": lambda: studies.direction_figure(experiments, measures),

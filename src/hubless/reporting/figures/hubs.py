@@ -7,14 +7,13 @@ import seaborn as sns
 
 from hubless.evaluation.hubness import occurrences
 from hubless.formats.folds import read_scores
-from hubless.reporting.experiments import Experiment
+from hubless.reporting.experiments import RIDGE_XY, RIDGE_YX, Experiment
 from hubless.reporting.figures import canvas
 from hubless.reporting.figures.canvas import Drawing
 from hubless.reporting.measures import Measures
 
 TICKS = (0, 1, 3, 10, 30, 100, 300, 1000, 10_000, 100_000)
 FEW_CANDIDATES = 50  # with fewer, most labels are in most top tens, so N_1 is drawn
-DIRECTIONS = ("ridge-xy", "ridge-yx")
 
 
 def occurrence_figure(experiments: Sequence[Experiment]) -> Drawing:
@@ -23,7 +22,7 @@ def occurrence_figure(experiments: Sequence[Experiment]) -> Drawing:
     figure, panels = canvas.panels(
         [one.name for one in experiments], "", "Method", 1.1 + 0.27 * len(rows), sharey=True
     )
-    looks = _looks(titles)
+    styles = _styles(titles)
     for panel, experiment in zip(panels, experiments, strict=True):
         dots = []
         for method, path in experiment.paths["scores"].items():
@@ -34,13 +33,13 @@ def occurrence_figure(experiments: Sequence[Experiment]) -> Drawing:
             )
             areas = 10 + 420 * labels / scores.candidates
             dots += [
-                (x, rows[method], area, looks[method]["color"])
+                (x, rows[method], area, styles[method]["color"])
                 for x, area in zip(counts, areas, strict=True)
             ]
         x, y, area, colour = map(list, zip(*dots, strict=True))
         sns.scatterplot(x=x, y=y, s=area, c=colour, alpha=0.6, linewidth=0, clip_on=False, ax=panel)
         panel.set_xlim(-0.4, 1.3 * max(x))
-        canvas.logarithmic(panel, TICKS if max(x) < 1000 else (0, *TICKS[1:8:2], *TICKS[8:]), 1)
+        canvas.log_x_axis(panel, TICKS if max(x) < 1000 else (0, *TICKS[1:8:2], *TICKS[8:]), 1)
         panel.set_xlabel(
             "N₁: first places of a label" if k == 1 else "N₁₀: top tens that hold a label"
         )
@@ -49,15 +48,15 @@ def occurrence_figure(experiments: Sequence[Experiment]) -> Drawing:
     return Drawing(
         figure,
         "How often each label is retrieved",
-        "The distribution of Nₖ in the first fold. A dot's area grows with the share of the labels "
-        "that are retrieved so often. Hubs are the dots far to the right; a large dot at 0 is "
-        "labels that no query finds.",
+        "Nₖ counts the queries that have a label in their top k, here in the first fold. A dot's "
+        "area grows with the share of labels that have that count. Hubs are the dots far to the "
+        "right, and a dot at 0 shows the labels that no query retrieves.",
     )
 
 
-def trade_figure(experiments: Sequence[Experiment], measures: Measures) -> Drawing:
+def accuracy_figure(experiments: Sequence[Experiment], measures: Measures) -> Drawing:
     titles = _titles(experiments)
-    looks = _looks(titles)
+    styles = _styles(titles)
     figure, panels = canvas.panels([one.name for one in experiments], "N₁ skewness", "MAP (%)")
     for panel, one in zip(panels, experiments, strict=True):
         skewness = [measures.mean(one.name, method, "n1") for method in one.methods]
@@ -66,16 +65,16 @@ def trade_figure(experiments: Sequence[Experiment], measures: Measures) -> Drawi
             y=[measures.mean(one.name, method, "map") for method in one.methods],
             hue=one.methods,
             style=one.methods,
-            palette={method: look["color"] for method, look in looks.items()},
-            markers={method: look["marker"] for method, look in looks.items()},
+            palette={method: style["color"] for method, style in styles.items()},
+            markers={method: style["marker"] for method, style in styles.items()},
             s=70,
             legend=False,
             ax=panel,
         )
         panel.margins(0.1)
         if max(skewness) > 10 * max(min(skewness), 0.5):
-            canvas.logarithmic(panel, TICKS, 1)
-    canvas.legend(figure, {titles[one]: {**look, "linestyle": ""} for one, look in looks.items()})
+            canvas.log_x_axis(panel, TICKS, 1)
+    canvas.legend(figure, {titles[one]: styles[one] | {"linestyle": ""} for one in styles})
     return Drawing(
         figure,
         "Accuracy against hubness",
@@ -88,9 +87,9 @@ def _titles(experiments: Sequence[Experiment]) -> dict[str, str]:
     return {method: one.title_of(method) for one in experiments for method in one.methods}
 
 
-def _looks(titles: dict[str, str]) -> dict[str, dict[str, str]]:
+def _styles(titles: dict[str, str]) -> dict[str, dict[str, str]]:
     """The two directions of ridge keep their colours in every figure."""
-    order = list(dict.fromkeys([*DIRECTIONS, *titles]))
+    order = list(dict.fromkeys([RIDGE_XY, RIDGE_YX, *titles]))
     return {
         method: {
             "color": canvas.PALETTE[order.index(method) % len(canvas.PALETTE)],

@@ -8,10 +8,10 @@ from hubless.formats.artefacts import read_table
 from hubless.migration.routes import ADAPT, FUSED, HALF_WAY, NEW, OLD, ROUTES
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.figures import canvas
-from hubless.reporting.figures.canvas import Drawing, Look
+from hubless.reporting.figures.canvas import Drawing, Style
 from hubless.reporting.measures import METRICS
 
-LOOKS: dict[str, Look] = {
+STYLES: dict[str, Style] = {
     OLD: {"color": canvas.GREY, "linestyle": ":"},
     NEW: {"color": canvas.GREY, "linestyle": "--"},
     ADAPT: {"color": canvas.GREEN, "linestyle": "", "marker": "D"},
@@ -26,20 +26,20 @@ def progress_figure(experiments: Sequence[Experiment]) -> Drawing:
     figure, panels = canvas.panels(titles, "Documents embedded again (%)", "%")
     for panel, (one, metric) in zip(panels, shown, strict=True):
         routes = pl.DataFrame(read_table(one.paths["routes"]))
-        for route, look in LOOKS.items():
+        for route, style in STYLES.items():
             rows = routes.filter(route=route)
             if route in (OLD, NEW):
-                panel.axhline(rows[metric].item(), **look)
+                panel.axhline(rows[metric].item(), **style)
                 continue
             done = 100 * rows["share"]
-            panel.plot(done, rows[metric], **look)
+            panel.plot(done, rows[metric], **style)
             if metric == "overlap10" and len(rows) > 1:
-                band = {"color": look["color"], "alpha": 0.15, "linewidth": 0}
+                band = {"color": style["color"], "alpha": 0.15, "linewidth": 0}
                 panel.fill_between(done, rows["low"], rows["high"], **band)
-    canvas.legend(figure, {ROUTES[route]: look for route, look in LOOKS.items()})
+    canvas.legend(figure, {ROUTES[route]: style for route, style in STYLES.items()})
     return Drawing(
         figure,
         "Search while the documents are embedded again",
-        "Measured on test queries, with the documents in a random order. A band is the interval "
-        "that the migration's report expected, from its first documents and sample queries alone.",
+        "The curves are measured on test queries, with the documents embedded in a random order. "
+        "A band is the forecast that was made from the first documents and the sample queries.",
     )

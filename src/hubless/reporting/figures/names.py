@@ -1,4 +1,4 @@
-"""Pairwise precision against recall, as a name's dendrogram is cut ever higher."""
+"""Pairwise precision against recall, over all cuts of each name's dendrogram."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import seaborn as sns
 from hubless.formats.artefacts import read_table
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.figures import canvas
-from hubless.reporting.figures.canvas import Drawing, Look
+from hubless.reporting.figures.canvas import Drawing, Style
 from hubless.reporting.measures import Measures
 
 RECALLS = np.linspace(0.01, 1, 100)
@@ -18,7 +18,7 @@ RECALLS = np.linspace(0.01, 1, 100)
 
 def precision_recall_figure(experiments: Sequence[Experiment], measures: Measures) -> Drawing:
     titles = {method: one.title_of(method) for one in experiments for method in one.methods}
-    looks: dict[str, Look] = {
+    styles: dict[str, Style] = {
         method: {
             "color": canvas.PALETTE[(number + 1) % len(canvas.PALETTE)],
             "linestyle": canvas.DASHES[number % len(canvas.DASHES)],
@@ -34,17 +34,17 @@ def precision_recall_figure(experiments: Sequence[Experiment], measures: Measure
         for (method, *_), curve in cuts.group_by("method", "fold", "name", maintain_order=True):
             curves[method].append(interpolated(*curve.select("recall", "precision").to_numpy().T))
         for method, precisions in curves.items():
-            line = looks[method] | {"marker": ""}
+            line = styles[method] | {"marker": ""}
             sns.lineplot(x=RECALLS, y=np.mean(precisions, axis=0), estimator=None, ax=panel, **line)
             own = [measures.mean(one.name, method, metric) for metric in ("recall", "precision")]
-            panel.plot(*own, markersize=8, markeredgecolor="white", zorder=3, **looks[method])
+            panel.plot(*own, markersize=8, markeredgecolor="white", zorder=3, **styles[method])
         panel.set(xlim=(0, 1.03), ylim=(0, 1.03))
-    canvas.legend(figure, {titles[method]: look for method, look in looks.items()})
+    canvas.legend(figure, {titles[method]: style for method, style in styles.items()})
     return Drawing(
         figure,
         "Telling apart authors who share a name",
-        "The best precision of any cut that reaches a given recall, as the mean over names and "
-        "folds. A marker is the mean precision and recall of the cut that the method chose itself.",
+        "Each curve shows the best precision of any cut that reaches a given recall, averaged over "
+        "names and folds. A marker shows the cut that the method chose without labels.",
     )
 
 

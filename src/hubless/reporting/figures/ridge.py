@@ -12,9 +12,9 @@ from hubless.matching.method import Method
 from hubless.matching.storage import load_model
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.figures import canvas
-from hubless.reporting.figures.canvas import Drawing, Look
+from hubless.reporting.figures.canvas import Drawing, Style
 
-LOOKS: dict[str, Look] = {
+STYLES: dict[str, Style] = {
     "ridge-xy": {"color": canvas.VERMILION, "marker": "o", "markersize": 4},
     "ridge-yx": {"color": canvas.BLUE, "marker": "s", "markersize": 4},
 }
@@ -35,17 +35,17 @@ def penalty_figure(experiments: Sequence[Experiment]) -> Drawing:
             ]
             if points:
                 x, y = ([point[key] for point in points] for key in ("penalty", "map"))
-                sns.lineplot(x=x, y=y, errorbar="sd", ax=panel, **LOOKS[mapping])
+                sns.lineplot(x=x, y=y, errorbar="sd", ax=panel, **STYLES[mapping])
         if panel.lines:
-            canvas.logarithmic(panel, (1e-4, 1e-2, 1, 100))
+            canvas.log_x_axis(panel, (1e-4, 1e-2, 1, 100))
         else:
             panel.text(0.5, 0.5, "Too few pairs to validate on", ha="center")
-    canvas.legend(figure, {Method(one).title: LOOKS[one] for one in _directions(experiments)})
+    canvas.legend(figure, {Method(one).title: STYLES[one] for one in _directions(experiments)})
     return Drawing(
         figure,
         "The penalty λ",
-        "Cross-validated MAP inside the training pairs, as the mean and standard deviation over "
-        "the folds. Each fold takes the λ at the peak of its own curve, and no test pair is seen.",
+        "The curves show cross-validated MAP on the training pairs, as the mean and standard "
+        "deviation over the folds. Each fold uses its own best λ, chosen without any test pair.",
     )
 
 
@@ -60,23 +60,23 @@ def norms_figure(experiments: Sequence[Experiment]) -> Drawing:
             for side, dashes, kind in zip(
                 MAPPED[mapping], ("-", ":"), ("mapped ", ""), strict=True
             ):
-                look = {"color": LOOKS[mapping]["color"], "linestyle": dashes}
+                style = {"color": STYLES[mapping]["color"], "linestyle": dashes}
                 quantiles = np.quantile(sides[side], np.linspace(0, 1, 200), method="nearest")
-                sns.ecdfplot(x=quantiles, ax=panel, **look)
-                entries[f"{Method(mapping).title}: {kind}{side}"] = look
+                sns.ecdfplot(x=quantiles, ax=panel, **style)
+                entries[f"{Method(mapping).title}: {kind}{side}"] = style
         panel.set(xlim=(-0.05, 2), ylim=(0, 1.02), ylabel=label)
     canvas.legend(figure, entries)
     return Drawing(
         figure,
         "How norms shrink",
-        "Cumulative distributions of the norms of the first fold's test vectors, centred, under "
-        "its ridge models, where 1 is the median of the side that is not mapped. A solid line "
-        "left of the dotted one of its colour means that mapping drew its side to the origin.",
+        "The curves are cumulative distributions of the norms of the first fold's centred test "
+        "vectors, where 1 is the median norm of the side that is not mapped. If a solid line is "
+        "left of the dotted line of its colour, ridge shrank the mapped side towards the origin.",
     )
 
 
 def relative_norms(experiment: Experiment) -> dict[str, dict[str, np.ndarray]]:
-    """By direction and side, in units of the median norm of the side that is not mapped."""
+    """Return the norms by direction and side, divided by the median of the unmapped side."""
     _, test = next(read_folds(experiment.paths["splits"]))
     x, y = (
         read_space(experiment.paths[side]).matrix[rows[evenly_spaced(len(rows), MOST_VECTORS)]]
@@ -93,4 +93,4 @@ def relative_norms(experiment: Experiment) -> dict[str, dict[str, np.ndarray]]:
 
 
 def _directions(experiments: Sequence[Experiment]) -> list[str]:
-    return [name for name in LOOKS if any(name in one.paths["fits"] for one in experiments)]
+    return [name for name in STYLES if any(name in one.paths["fits"] for one in experiments)]

@@ -8,17 +8,18 @@ from matplotlib.figure import Figure
 
 from hubless.arrays import evenly_spaced
 from hubless.formats.artefacts import read_table
-from hubless.reporting.experiments import REGRESSIONS, Experiment
+from hubless.reporting.experiments import Experiment
 from hubless.reporting.figures import canvas
-from hubless.reporting.figures.canvas import Drawing, Look
+from hubless.reporting.figures.canvas import Drawing, Style
 from hubless.reporting.measures import Measures
 
 MOST_ROWS = 4
+REGRESSIONS = {"ridge": "Ridge", "kernel-ridge": "Kernel ridge", "network": "Network"}
 DIRECTIONS = {
     "xy": ("X→Y: queries mapped", canvas.VERMILION),
     "yx": ("Y→X: labels mapped", canvas.BLUE),
 }
-SCALED: dict[str, Look] = {
+SCALED: dict[str, Style] = {
     "labels": {"color": canvas.BLUE, "marker": "s"},
     "queries": {"color": canvas.VERMILION, "marker": "o"},
     "both": {"color": canvas.GREEN, "marker": "^"},
@@ -26,7 +27,7 @@ SCALED: dict[str, Look] = {
 
 
 def direction_figure(experiments: Sequence[Experiment], measures: Measures) -> Drawing:
-    shown, remark = _some(experiments)
+    shown, remark = _choose_rows(experiments)
     figure = Figure((canvas.WIDTH, 2.1 * len(shown)), layout="constrained")
     for panels, one in zip(figure.subplots(len(shown), 2, squeeze=False), shown, strict=True):
         for panel, metric, label in zip(
@@ -57,13 +58,13 @@ def direction_figure(experiments: Sequence[Experiment], measures: Measures) -> D
             if {xy, yx} <= set(one.methods)
         ]
 
-    accurate, even = wins("map", 1), wins("n1", -1)
+    accurate, fewer_hubs = wins("map", 1), wins("n1", -1)
     return Drawing(
         figure,
         "Does the direction matter for a nonlinear map?",
-        f"Mean and standard deviation over the folds. Mapping the labels has the higher MAP in "
-        f"{sum(accurate)} of {len(accurate)} nonlinear comparisons, and the lower N₁ skewness in "
-        f"{sum(even)}.{remark}",
+        "The bars show the mean and standard deviation over the folds. Mapping the labels has the "
+        f"higher MAP in {sum(accurate)} of {len(accurate)} nonlinear comparisons, and the lower N₁ "
+        f"skewness in {sum(fewer_hubs)}.{remark}",
     )
 
 
@@ -74,41 +75,41 @@ def cca_figure(experiments: Sequence[Experiment]) -> Drawing:
         }
         for one in experiments
     }
-    shown, remark = _some(experiments)
+    shown, remark = _choose_rows(experiments)
     figure = Figure((canvas.WIDTH, 2.4 * len(shown)), layout="constrained")
-    plain: Look = {"color": canvas.GREY, "linestyle": "--"}
+    plain: Style = {"color": canvas.GREY, "linestyle": "--"}
     for panels, one in zip(figure.subplots(len(shown), 3, squeeze=False), shown, strict=True):
         study = studies[one.name]
-        for scaled, look in SCALED.items():
+        for scaled, style in SCALED.items():
             rows = [row for (side, _), row in study.items() if side == scaled]
             for panel, metric in zip(panels, ("map", "n1"), strict=False):
-                panel.plot([row["power"] for row in rows], [row[metric] for row in rows], **look)
-        curves = [(study[side, 1.0], {**look, "markevery": 10}) for side, look in SCALED.items()]
-        for row, look in [*curves, (study["labels", 0.0], plain)]:
+                panel.plot([row["power"] for row in rows], [row[metric] for row in rows], **style)
+        curves = [(study[side, 1.0], {**style, "markevery": 10}) for side, style in SCALED.items()]
+        for row, style in [*curves, (study["labels", 0.0], plain)]:
             held = 100 * np.array(row["firsts_by_norm"])
             sns.lineplot(
-                x=np.linspace(0, 100, len(held)), y=held, estimator=None, ax=panels[2], **look
+                x=np.linspace(0, 100, len(held)), y=held, estimator=None, ax=panels[2], **style
             )
         canvas.name_panel(panels[0], one.name, "Power t", "MAP (%)")
         canvas.name_panel(panels[1], "", "Power t", "N₁ skewness")
         canvas.name_panel(panels[2], "", "Shortest labels (%)", "Their first places (%)")
-    entries = {f"{side.capitalize()} scaled": look for side, look in SCALED.items()}
-    canvas.legend(figure, {**entries, "CCA as it is": plain})
+    entries = {f"{side.capitalize()} scaled": style for side, style in SCALED.items()}
+    canvas.legend(figure, {**entries, "Plain CCA": plain})
     ends = [(study["labels", 0.0], study["labels", 1.0]) for study in studies.values()]
     return Drawing(
         figure,
         "Why CCA makes hubs",
         "Each canonical axis of the first fold's model is scaled by its correlation ρ to the power "
-        "t; t = 0 is CCA as it is. Right, at t = 1: the share of first places that goes to the "
-        "labels nearest the origin, which is the diagonal if the norm plays no part. Scaling the "
+        "t, so t = 0 is plain CCA. The right panel shows, at t = 1, the share of first places that "
+        "the shortest labels take. It is the diagonal if the norm plays no part. Scaling the "
         f"labels by ρ lowers N₁ skewness in {sum(b['n1'] < a['n1'] for a, b in ends)} of "
         f"{len(ends)} experiments, and raises MAP in {sum(b['map'] > a['map'] for a, b in ends)}."
         f"{remark}",
     )
 
 
-def _some(experiments: Sequence[Experiment]) -> tuple[list[Experiment], str]:
-    """Those that get a row of panels, and a remark for the caption if that is not all."""
+def _choose_rows(experiments: Sequence[Experiment]) -> tuple[list[Experiment], str]:
+    """Choose the experiments to draw, and word a remark for the caption if some are left out."""
     shown = [experiments[row] for row in evenly_spaced(len(experiments), MOST_ROWS)]
     remark = f" {len(shown)} of the {len(experiments)} experiments are drawn."
     return shown, remark if len(shown) < len(experiments) else ""

@@ -9,12 +9,12 @@ from matplotlib.patches import Circle
 from hubless.evaluation import theory
 from hubless.formats.artefacts import read_table
 from hubless.reporting.figures import canvas
-from hubless.reporting.figures.canvas import Drawing, Look
+from hubless.reporting.figures.canvas import Drawing, Style
 
-PREDICTED: Look = {"color": canvas.GREY}
-OBSERVED: Look = {"color": canvas.BLUE, "marker": "o", "linestyle": ""}
-QUERIES: Look = {"color": canvas.VERMILION, "marker": "o"}
-LABELS: Look = {"color": canvas.BLUE, "marker": "s"}
+PREDICTED: Style = {"color": canvas.GREY}
+OBSERVED: Style = {"color": canvas.BLUE, "marker": "o", "linestyle": ""}
+QUERIES: Style = {"color": canvas.VERMILION, "marker": "o"}
+LABELS: Style = {"color": canvas.BLUE, "marker": "s"}
 COORDINATES = "First coordinate", "Second coordinate"
 
 
@@ -24,7 +24,7 @@ def claims_figure(paths: Mapping[str, str]) -> Drawing:
     first.plot(np.sort(lemma["predicted"]), np.sort(lemma["predicted"]), **PREDICTED)
     first.plot(lemma["predicted"], lemma["observed"], **OBSERVED)
     canvas.name_panel(first, "Lemma 1", "√2 γ √d s²", "Gap Δ in ‖x − y‖²")
-    canvas.logarithmic(first, (1, 10, 100))
+    canvas.log_x_axis(first, (1, 10, 100))
     first.set_yscale("log")
     first.set_yticks([1, 10, 100], ["1", "10", "100"])
     first.minorticks_off()
@@ -34,24 +34,24 @@ def claims_figure(paths: Mapping[str, str]) -> Drawing:
     )
     second.plot(ratio["label_scale"], ratio["observed"], **OBSERVED)
     canvas.name_panel(second, "Theorem 1", "Spread s of the labels", "Δ / mean ‖x − y‖²")
-    canvas.logarithmic(second, ratio["label_scale"][::2])
+    canvas.log_x_axis(second, ratio["label_scale"][::2])
 
     third.axhline(bound["predicted"][0], **PREDICTED)
     noisy = bound["noise"] > 0
     hollow = OBSERVED | {"markerfacecolor": "white"}
-    for rows, look in ((~noisy, OBSERVED), (noisy, hollow)):
-        third.plot(bound["penalty"][rows], bound["observed"][rows], **look)
+    for rows, style in ((~noisy, OBSERVED), (noisy, hollow)):
+        third.plot(bound["penalty"][rows], bound["observed"][rows], **style)
     canvas.name_panel(third, "Theorem 2", "λ over the mean eigenvalue", "‖mapped‖₂ / ‖targets‖₂")
-    canvas.logarithmic(third, np.unique(bound["penalty"]), 0.1)
+    canvas.log_x_axis(third, np.unique(bound["penalty"]), 0.1)
     third.set_ylim(0, 1.08)
     entries = {"Predicted, or the bound": PREDICTED, "Observed": OBSERVED}
     canvas.legend(figure, {**entries, "Observed, with noisy targets": hollow})
     return Drawing(
         figure,
         "The theory, predicted and observed",
-        "Lemma 1: how much nearer a label of smaller norm is to the average query. Theorem 1: that "
-        "advantage counts for more as the labels spread. Theorem 2: the spectral norm of what "
-        "ridge maps never passes that of its targets, even with no penalty.",
+        "Lemma 1 gives how much nearer a label of smaller norm is to the average query. Theorem 1 "
+        "says that this advantage grows with the labels' spread. Theorem 2 says that ridge's "
+        "outputs never have a larger spectral norm than its targets, even with no penalty.",
     )
 
 
@@ -66,20 +66,22 @@ def spread_figure(paths: Mapping[str, str]) -> Drawing:
     figure, panels = canvas.panels(list(settings), *COORDINATES, 3.3, sharey=True)
     for panel, spreads in zip(panels, settings.values(), strict=True):
         sides = zip(spreads, ("query", "label"), (QUERIES, LABELS), strict=True)
-        for spread, side, look in sorted(sides, key=lambda one: -one[0]):
+        for spread, side, style in sorted(sides, key=lambda one: -one[0]):
             x, y = (spread * points[f"{side}_{axis}"] for axis in (0, 1))
-            sns.scatterplot(x=x, y=y, s=9, alpha=0.45, linewidth=0, ax=panel, **look)
-            panel.add_patch(Circle((0, 0), spread, fill=False, color=look["color"], lw=2, zorder=3))
+            sns.scatterplot(x=x, y=y, s=9, alpha=0.45, linewidth=0, ax=panel, **style)
+            panel.add_patch(
+                Circle((0, 0), spread, fill=False, color=style["color"], lw=2, zorder=3)
+            )
         hubs = np.interp(narrow * spreads[1] / spreads[0], ratio["label_scale"], ratio["n10"])
         panel.text(-5.7, 5.2, f"N₁₀ skewness {hubs:.1f}", fontsize="small", backgroundcolor="white")
         panel.set(xlim=(-6, 6), ylim=(-6, 6), aspect="equal")
-    looks = {"Queries x": QUERIES, "Labels y": LABELS}
-    canvas.legend(figure, {name: look | {"linestyle": ""} for name, look in looks.items()})
+    styles = {"Queries x": QUERIES, "Labels y": LABELS}
+    canvas.legend(figure, {name: style | {"linestyle": ""} for name, style in styles.items()})
     return Drawing(
         figure,
         "Which side should shrink",
-        "The paper's figure 1, from samples; a circle is one standard deviation. Scaling (b) "
-        "keeps its neighbours, and leaves it with the queries of (a) but narrower labels. The "
+        "This is the paper's figure 1, drawn from samples. A circle is one standard deviation. The "
+        "middle panel rescales (b) to match the queries of (a), which changes no neighbours. The "
         f"skewness is measured with the same spreads in {theory.HUB_DIMENSIONS} dimensions.",
     )
 
@@ -87,9 +89,9 @@ def spread_figure(paths: Mapping[str, str]) -> Drawing:
 def density_figure(paths: Mapping[str, str]) -> Drawing:
     points, chance = _columns(paths["sample"]), _columns(paths["theorem3"])
     figure, (plane, curve) = canvas.panels(["Queries equally far from y", ""], *COORDINATES, 3.4)
-    rivals = {"color": canvas.GREY, "marker": "."}
+    others = {"color": canvas.GREY, "marker": "."}
     sns.scatterplot(
-        x=points["label_0"], y=points["label_1"], alpha=0.6, linewidth=0, ax=plane, **rivals
+        x=points["label_0"], y=points["label_1"], alpha=0.6, linewidth=0, ax=plane, **others
     )
     for row, name in ((0, "x₁"), (-1, "x₂")):
         query = chance["query_0"][row], chance["query_1"][row]
@@ -101,15 +103,16 @@ def density_figure(paths: Mapping[str, str]) -> Drawing:
     curve.plot(chance["query_norm"], chance["predicted"], **PREDICTED)
     curve.plot(chance["query_norm"], chance["observed"], **OBSERVED)
     canvas.name_panel(curve, "Theorem 3", "Norm of the query", "Chance that y is nearest")
-    marks = {"The label y": LABELS, "Queries": QUERIES, "Other labels": rivals}
-    entries = {name: look | {"linestyle": ""} for name, look in marks.items()}
+    marks = {"The label y": LABELS, "Queries": QUERIES, "Other labels": others}
+    entries = {name: style | {"linestyle": ""} for name, style in marks.items()}
     canvas.legend(figure, {**entries, "Predicted": PREDICTED, "Observed": OBSERVED})
     return Drawing(
         figure,
-        "A query farther out has fewer rivals",
-        "The paper's figure 2, from samples. y is a query's nearest label if no other falls in its "
-        f"disc. Against {theory.RIVALS} others, that happened in {chance['observed'][0]:.0%} of "
-        f"the trials for x₁, and in {chance['observed'][-1]:.0%} for x₂, where labels are sparse.",
+        "A query farther from the origin has fewer labels near it",
+        "This is the paper's figure 2, drawn from samples. The label y is nearest to a query if no "
+        f"other label is in the query's disc. With {theory.RIVALS} other labels, that happened in "
+        f"{chance['observed'][0]:.0%} of the trials for x₁, and in {chance['observed'][-1]:.0%} "
+        "for x₂, where labels are sparse.",
     )
 
 
