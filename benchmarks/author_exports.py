@@ -15,8 +15,9 @@ import polars as pl
 
 from benchmarks.harness import Measured, in_fresh_process, measure
 from hubless.cli.disambiguate import disambiguate
-from hubless.datasets.authors import generate_export, generate_records
+from hubless.datasets.authors import generate_records
 from hubless.errors import HublessWarning
+from tests.toy_exports import generate_export
 
 SIZES = {
     "papers": ("{:,} papers of a Scopus export", (25_000, 100_000), generate_export),

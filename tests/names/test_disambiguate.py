@@ -5,11 +5,12 @@ import numpy as np
 import polars as pl
 import pytest
 import typer
+from toy_exports import generate_export
 from typer.testing import CliRunner
 
 from hubless import InputError
 from hubless.cli.disambiguate import disambiguate
-from hubless.datasets.authors import generate_export, generate_records
+from hubless.datasets.authors import generate_records
 from hubless.encoding import encoders
 from hubless.encoding.encoders import Encoded
 from hubless.formats.encoded import TEXTS, Origin

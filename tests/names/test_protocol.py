@@ -6,9 +6,10 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from toy_exports import generate_export
 
 from hubless import HublessWarning, InputError
-from hubless.datasets.authors import generate_export, generate_records
+from hubless.datasets.authors import generate_records
 from hubless.formats.records import read_records
 from hubless.names import comparison, distances, profiles
 from hubless.names.protocol import abbreviate_names, cluster_records, draw_records, score_clusters
