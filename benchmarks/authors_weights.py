@@ -22,9 +22,9 @@ from hubless.names.collection import Collection, Embed
 from hubless.names.comparison import Comparison
 from hubless.names.evidence import Evidence
 from hubless.names.pairs import BlockPairs
-from hubless.names.profiles import FIRST_BAR, Weights, link_fragments
+from hubless.names.profiles import FIRST_THRESHOLD, Weights, link_fragments
 from hubless.names.weighting import membership
-from hubless.names.weights import BY_REASONING
+from hubless.names.weights import UNFITTED
 
 SEED = 100
 LIGHT_PAIR = 0.002
@@ -61,7 +61,7 @@ def samples(folder: Path, embed: Embed | None) -> Iterator[Sample]:
 
 
 def examples(sample: Sample, fragments: np.ndarray, comparison: Comparison) -> pl.DataFrame:
-    """Pairs of fragments: measures, share of true record pairs, and weight in the name's F."""
+    """Pairs of fragments: features, share of true record pairs, and weight in the name's F."""
     pairs = BlockPairs(comparison.names)
     counts = (membership(fragments) @ membership(sample.authors).T).tocsr()[:, 1:]
     record_pairs = pairs.products(counts.sum(axis=1)[:, None])
@@ -70,7 +70,7 @@ def examples(sample: Sample, fragments: np.ndarray, comparison: Comparison) -> p
     # Most pairs weigh next to nothing, so a sample of them stands in for all.
     chance = np.minimum(1, weights / LIGHT_PAIR)
     used = np.random.default_rng(SEED).random(len(chance)) < chance
-    columns = {name: x[used] for name, x in comparison.measure(pairs) if name not in BY_REASONING}
+    columns = {name: x[used] for name, x in comparison.features(pairs) if name not in UNFITTED}
     columns["share"] = comparison.shares[pairs.i[used]]
     columns["truth"] = pairs.products(counts)[used] / record_pairs[used]
     columns["weight"] = sample.weight * weights[used] / chance[used]
@@ -80,16 +80,16 @@ def examples(sample: Sample, fragments: np.ndarray, comparison: Comparison) -> p
 def fit(parts: list[pl.DataFrame]) -> Weights:
     table = pl.concat(parts, how="diagonal").fill_null(0)
     share, truth, weights = table.select("share", "truth", "weight").to_numpy().T
-    measures = table.drop("share", "truth", "weight")
-    X = np.hstack([measures.to_numpy(), measures.to_numpy() * share[:, None]])
+    features = table.drop("share", "truth", "weight")
+    X = np.hstack([features.to_numpy(), features.to_numpy() * share[:, None]])
     weights = np.concatenate([weights * truth, weights * (1 - truth)])
     rows = np.flatnonzero(weights)
     model = LogisticRegression(C=500, fit_intercept=False, solver="newton-cholesky", tol=1e-7)
     model.fit(X[rows % len(X)], rows < len(X), sample_weight=weights[rows])
     return {
-        measure: (round(among_many, 2), round(among_many + change, 2))
-        for measure, among_many, change in zip(
-            measures.columns, *model.coef_.reshape(2, -1).tolist(), strict=True
+        feature: (round(among_many, 2), round(among_many + change, 2))
+        for feature, among_many, change in zip(
+            features.columns, *model.coef_.reshape(2, -1).tolist(), strict=True
         )
     }
 
@@ -103,7 +103,7 @@ def fit_both(folder: Path, embed: Embed | None) -> tuple[Weights, Weights]:
     weights = fit([examples(*one) for one in first])
     second = []
     for sample, small, comparison in first:
-        large = link_fragments(comparison, weights, FIRST_BAR)[2][small]
+        large = link_fragments(comparison, weights, FIRST_THRESHOLD)[2][small]
         second.append(examples(sample, large, Comparison(sample.evidence, sample.records, large)))
     return weights, fit(second)
 
@@ -111,9 +111,9 @@ def fit_both(folder: Path, embed: Embed | None) -> tuple[Weights, Weights]:
 def show(folder: Path, embed: Embed | None) -> None:
     first, second = fit_both(folder, embed)
     print("WITH_TITLE_VECTORS = {" if embed else "PLAIN = {")
-    for measure in first:
-        row = ", ".join(f"{weight:.2f}" for weight in first[measure] + second[measure])
-        print(f'    "{measure}": ({row}),')
+    for feature in first:
+        row = ", ".join(f"{weight:.2f}" for weight in first[feature] + second[feature])
+        print(f'    "{feature}": ({row}),')
     print("}")
 
 

@@ -81,10 +81,9 @@ def test_bayesian_merging(seed):
     rng = np.random.default_rng(seed)
     fields = [(rng.random((40, width)) < 0.08) * 1.0 for width in (30, 80, 20)]
     names, thresholds = np.repeat([0, 1, 2], [20, 19, 1]), (1, 1, 1.5)
-    rounds = merge_records(
-        list(map(sparse.csr_array, fields)), names, np.zeros((40, 2), np.int32), thresholds
-    )
-    labels = np.arange(40)
+    papers = labels = np.arange(40)
+    counts, signatures = list(map(sparse.csr_array, fields)), np.zeros((40, 2), np.int32)
+    rounds = merge_records(counts, names, signatures, thresholds, papers, labels)
     for threshold, found in zip(thresholds, rounds, strict=True):
         labels = plain_round(fields, names, labels, threshold)
         np.testing.assert_array_equal(found, labels)

@@ -13,9 +13,9 @@ from hubless.formats.records.attribution import ORCID
 from hubless.formats.records.papers import MAX_COAUTHORS
 from hubless.names.parsing import fold
 from hubless.names.people import Person, conflicts, parse_names, signatures
+from hubless.names.registry import MAX_RECORDS_PER_NAME
 from hubless.names.weighting import count_matrix, number_values, unit_rows
 
-MAX_RECORDS_PER_NAME = 5000
 MIN_TITLES = 50
 _WORD = re.compile(r"\w\w+")
 STOP_WORDS = frozenset(
@@ -34,8 +34,8 @@ Embed = Callable[[list[str]], np.ndarray]  # texts to their vectors, a row each
 class Collection:
     """The records of a `fields` frame.
 
-    `blocks` holds the rows that have a name and something to go by, at most `max_records` to a
-    block. `wanted` are those of them to cluster: all, or the blocks of the names in `only`.
+    `blocks` groups the rows by abbreviated name, at most `max_records` to a block, and omits rows
+    with no name or no text. `wanted` is the blocks to cluster: all, or those of `only`.
     """
 
     def __init__(
@@ -73,7 +73,7 @@ class Collection:
 
         self.orcids = self.codes("orcid", _orcid)
         known = np.column_stack([signatures(self.persons)[self.authors], self.orcids])
-        places = self._places(known, rows[namesake], lists.list.len().to_numpy())
+        places = self._namesake_numbers(known, rows[namesake], lists.list.len().to_numpy())
         self.signatures = np.column_stack([known, places]).astype(np.int32)
 
         texts = (self.bylines, self.tokens("title"), self.tokens("venue"))
@@ -127,13 +127,13 @@ class Collection:
 
     @cached_property
     def title_vectors(self) -> np.ndarray | None:
-        """Unit vectors for the `distinct` titles, less what all share; zero for an empty one."""
+        """Centred unit vectors for the `distinct` titles, with zero for an empty title."""
         if self._embed is None:
             return None
         titles = self.distinct("title")[0]
         present = (titles != "").to_numpy()
         if present.sum() < MIN_TITLES:
-            warn(f"the model is not used: it takes {MIN_TITLES} titles to tell what all share.")
+            warn(f"the model is not used: it needs at least {MIN_TITLES} different titles.")
             return None
         found = unit_rows(self._embed(titles.filter(present).to_list()))
         vectors = np.zeros((len(titles), found.shape[1]))
@@ -154,10 +154,10 @@ class Collection:
         rows = zip(bylines, titles, venues, strict=True)
         return count_matrix(people + tokens(title) + tokens(venue) for people, title, venue in rows)
 
-    def _places(
+    def _namesake_numbers(
         self, known: np.ndarray, with_namesake: np.ndarray, listed: np.ndarray
     ) -> np.ndarray:
-        """1, 2, … for two authors of one paper who might be taken for one person, and else 0.
+        """Number the authors of one paper who could be mistaken for one person. Others get 0.
 
         A paper is a run of rows with one `record_id` and title, one for each of its authors.
         """
@@ -201,7 +201,7 @@ class Collection:
                 yield name, rows
 
     def _asked_for(self, only: dict[str, Person]) -> np.ndarray:
-        """The records that may be by one of `only`: `W. Wang` is all, and `Wei Wang` no Wen."""
+        """Mark the records that may be by one of `only`. `Wei Wang` matches `W.`, but not `Wen`."""
         asked_for = np.full(self.fields.height, not only)
         for name, person in only.items():
             rows = self.names.get(person.block.title(), np.empty(0, int))

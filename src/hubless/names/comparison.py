@@ -1,24 +1,24 @@
-"""What speaks for and against two fragments of one name being one author's."""
+"""The features of two fragments of one name, which say whether one author wrote both."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
 
-from hubless.names.evidence import MAX_STRANGERS, Evidence
+from hubless.names.evidence import MAX_REFERENCES, Evidence
 from hubless.names.fragments import joint_signatures
 from hubless.names.pairs import BlockPairs, pair_runs
-from hubless.names.weighting import damped, membership, unit_rows
+from hubless.names.weighting import log_tfidf, membership, unit_rows
 
 BATCH_PAIRS = 1 << 20
-# Here the first token in common says the most, so the measure is the root of the cosine.
+# For these, the first shared token says the most, so the feature is the root of the cosine.
 SELDOM_SHARED = ("phrases", "full co-author names")
 
 
 class Comparison:
-    """Measures the pairs of `fragments`, which number from 0 all the `records` of some names.
+    """Computes features for the pairs of fragments within some names.
 
-    Its own arrays have a row for each fragment.
+    `fragments` gives each of `records` its fragment, from 0. The arrays have a row a fragment.
     """
 
     def __init__(self, evidence: Evidence, records: np.ndarray, fragments: np.ndarray) -> None:
@@ -30,11 +30,11 @@ class Comparison:
         self.sizes = sizes = members.sum(axis=1)
         _, name, self.counts = np.unique(self.names, return_inverse=True, return_counts=True)
         self.records = np.bincount(name, sizes)[name]
-        self._rivals = self.counts[name]
+        self._n_fragments = self.counts[name]
         self._concentration = np.bincount(name, (sizes / self.records) ** 2)[name]
 
         self._bags = {
-            kind: damped(members @ X[records], weights)
+            kind: log_tfidf(members @ X[records], weights)
             for kind, (X, weights) in evidence.bags.items()
             if X.nnz
         }
@@ -46,35 +46,35 @@ class Comparison:
             _over_fragments(extreme, evidence.years[records], members)
             for extreme in (np.fmin, np.fmax)
         )
-        self._meanings = None
+        self._titles = None
         if evidence.title_vectors is not None:
-            self._meanings = unit_rows(members @ evidence.titles[records] @ evidence.title_vectors)
+            self._titles = unit_rows(members @ evidence.titles[records] @ evidence.title_vectors)
         self._namesakes = _over_fragments(np.fmin, evidence.namesakes[records], members)
 
         self._profiles = evidence.topics.profiles(members @ evidence.tokens[records])
         others = (membership(name) @ self._profiles)[name] - self._profiles
-        self._typical = (self._profiles * others).sum(axis=1) / self._rivals
-        self._company, self._nearest, self._wording = np.zeros((3, len(sizes)))
+        self._typical = (self._profiles * others).sum(axis=1) / self._n_fragments
+        self._density, self._nearest, self._typical_words = np.zeros((3, len(sizes)))
         for pairs in self.pairs():
             topic = pairs.products(self._profiles)
-            self._company += pairs.row_sums(topic.clip(0) ** 2, sizes**0.5)
+            self._density += pairs.row_sums(topic.clip(0) ** 2, sizes**0.5)
             np.maximum.at(self._nearest, pairs.i, topic)
             np.maximum.at(self._nearest, pairs.j, topic)
             if "words" in self._bags:
                 cosines = pairs.products(self._bags["words"])
-                self._wording += pairs.row_sums(cosines, 1 / (self._rivals - 1).clip(1))
+                self._typical_words += pairs.row_sums(cosines, 1 / (self._n_fragments - 1).clip(1))
         self._hubness = self._find_hubness()
-        self._surprise = self._given_name_surprise()
+        self._surprisal = self._given_name_surprisal()
 
     def pairs(self) -> Iterator[BlockPairs]:
         return pair_runs(self.names, BATCH_PAIRS)
 
-    def measure(self, pairs: BlockPairs) -> Iterator[tuple[str, np.ndarray]]:
-        """Each measure for `pairs`, one at a time to save memory. Absent fields give none."""
+    def features(self, pairs: BlockPairs) -> Iterator[tuple[str, np.ndarray]]:
+        """Yield the features of `pairs` one at a time, to save memory. Absent fields have none."""
         sizes, records = self.sizes, np.log(self.records)[pairs.i]
         yield "constant", np.ones(len(pairs.i))
         yield "records", records
-        yield "fragments", np.log(self._rivals)[pairs.i]
+        yield "fragments", np.log(self._n_fragments)[pairs.i]
         yield "concentration", (concentration := np.log(self._concentration)[pairs.i])
         yield "searched for", np.full(len(pairs.i), self._evidence.searched)
         yield "smallness", pairs.both(sizes**-0.5)
@@ -88,21 +88,21 @@ class Comparison:
         yield "topic x records", topic * records
         yield "topic x concentration", topic * concentration
         yield "topic x smaller size", topic * least
-        yield "rival of the smaller", self._nearest[smaller]
+        yield "nearest topic of the smaller", self._nearest[smaller]
         yield "typical of the name", pairs.both(self._typical)
-        yield "close company", pairs.both(np.log1p(self._company))
-        yield "nearest rival", pairs.both(self._nearest)
+        yield "topic density", pairs.both(np.log1p(self._density))
+        yield "nearest topic", pairs.both(self._nearest)
         yield "hubness", pairs.both(self._hubness)
 
         for kind, vectors in self._bags.items():
             cosines = pairs.products(vectors)
             yield kind, np.sqrt(cosines) if kind in SELDOM_SHARED else cosines
             if kind == "words":
-                yield "first words", np.sqrt(cosines)
+                yield "root of words", np.sqrt(cosines)
                 yield "words x smaller size", cosines * least
-                yield "words typical of the name", pairs.both(np.sqrt(self._wording))
-        if self._meanings is not None:
-            yield "title vectors", pairs.products(self._meanings)
+                yield "words typical of the name", pairs.both(np.sqrt(self._typical_words))
+        if self._titles is not None:
+            yield "title vectors", pairs.products(self._titles)
         yield "circles", np.sqrt(pairs.products(self._circles))
         yield "team size", pairs.both(np.log1p(self._coauthors.sum(axis=1) / sizes))
         yield "both write alone", np.minimum(self._solo[pairs.i], self._solo[pairs.j])
@@ -116,7 +116,7 @@ class Comparison:
 
         given = self.signatures[:, 1]
         alike = given[pairs.i] == given[pairs.j]
-        yield "given name", self._surprise[pairs.i] * alike
+        yield "given name", self._surprisal[pairs.i] * alike
         as_written, by_initial = np.log1p(1 / self._namesakes).T
         yield "rare name", np.where(alike, as_written[pairs.i], by_initial[pairs.i])
 
@@ -126,19 +126,19 @@ class Comparison:
         In a crowded topic, being close says less. This is the hubness correction, with the
         cannot-link pairs as its reference.
         """
-        strangers, theirs = self._evidence.strangers, self._evidence.stranger_names
-        nearest = max(1, len(strangers) // 50)
-        acquainted = self._coauthors[:, self._evidence.stranger_columns]
+        references, theirs = self._evidence.references, self._evidence.reference_names
+        nearest = max(1, len(references) // 50)
+        are_coauthors = self._coauthors[:, self._evidence.reference_columns]
         hubness = []
-        for start in range(0, len(self.names), MAX_STRANGERS):
-            block = slice(start, start + MAX_STRANGERS)
-            similar = self._profiles[block].astype(np.float32) @ strangers.T
+        for start in range(0, len(self.names), MAX_REFERENCES):
+            block = slice(start, start + MAX_REFERENCES)
+            similar = self._profiles[block].astype(np.float32) @ references.T
             similar[self.names[block, None] == theirs] = 0
-            similar[acquainted[block].nonzero()] = 0
+            similar[are_coauthors[block].nonzero()] = 0
             hubness.append(np.partition(similar, -nearest)[:, -nearest:].mean(axis=1))
         return np.concatenate(hubness)
 
-    def _given_name_surprise(self) -> np.ndarray:
+    def _given_name_surprisal(self) -> np.ndarray:
         """For a `John`: −log of the Johns' share among the name's spelt-out fragments."""
         given, names = self.signatures[:, 1], self.names
         _, spelling, alike = np.unique(

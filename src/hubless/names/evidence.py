@@ -1,4 +1,4 @@
-"""What the default method knows of a collection before it compares any two of its records."""
+"""What the default method computes for a whole collection, before it compares any records."""
 
 from itertools import pairwise
 
@@ -17,27 +17,27 @@ from hubless.names.weighting import (
     frequencies,
     membership,
     number_values,
-    rarity,
     scale_columns,
+    smooth_idf,
 )
 
 STEM_LETTERS = 6
 # Log odds for each round of merging. The early rounds are seldom wrong, and give the fragments.
 # The later ones are often wrong, but are good enough to learn topics from.
-SURE_ROUNDS = (14, 10, 8)
+PRECISE_ROUNDS = (14, 10, 8)
 ROUGH_ROUNDS = (6, 5, 4, 3, 2)
-MAX_STRANGERS = 2000
+MAX_REFERENCES = 2000
 MAX_CIRCLE = 100
 SUBJECT_WORDS = 25
 BATCH_ENTRIES = 1 << 22
 
 
 class Evidence:
-    """What each record holds, and what the collection says of it.
+    """The tokens of each record, and the collection's fragments, topics and name frequencies.
 
-    The arrays and matrices have a row for each of `rows`: the records of `collection.blocks`, taken
-    in order. `names` gives each one's block, and `fragments` the sets that are nearly surely one
-    author's.
+    The arrays have a row for each of `rows`, the records of `collection.blocks` in order. `names`
+    gives each record's block, and `fragments` its group of records that very likely share an
+    author. `references` is a random sample of authors, against which hubness is measured.
     """
 
     def __init__(self, collection: Collection, seed: int) -> None:
@@ -55,10 +55,10 @@ class Evidence:
         emails = collection.codes("email", lambda text: text.lower() if "@" in text else "")
         keys = [collection.orcids[rows], emails[rows], papers + 1]
         sure = join_equal(keys, names, self.signatures)
-        thresholds = SURE_ROUNDS + ROUGH_ROUNDS
+        thresholds = PRECISE_ROUNDS + ROUGH_ROUNDS
         rounds = list(merge_records(fields, names, self.signatures, thresholds, papers, sure))
-        self.fragments = rounds[len(SURE_ROUNDS) - 1]
-        self.topics = Topics(self.tokens, rounds[len(SURE_ROUNDS) :: 2], seed)
+        self.fragments = rounds[len(PRECISE_ROUNDS) - 1]
+        self.topics = Topics(self.tokens, rounds[len(PRECISE_ROUNDS) :: 2], seed)
         documents = self.topics.documents
 
         (title_stems, of_title), (venue_stems, of_venue) = stems.values()
@@ -74,8 +74,8 @@ class Evidence:
             "keywords and abstract": sparse.hstack(subjects, format="csr"),
         }
         # Each kind of token, and how rare each token is among the authors.
-        self.bags = {kind: (X.sign(), rarity(documents @ X)) for kind, X in bags.items()}
-        self.circles = _circles(membership(papers) @ self.coauthors)
+        self.bags = {kind: (X.sign(), smooth_idf(documents @ X)) for kind, X in bags.items()}
+        self.circles = _coauthor_neighbourhoods(membership(papers) @ self.coauthors)
         self.years = years(collection.fields["year"].gather(rows))
 
         self.title_vectors = collection.title_vectors
@@ -88,11 +88,11 @@ class Evidence:
         self.namesakes = expected_namesakes(collection, rows, self.shares)
 
         rng = np.random.default_rng(seed)
-        strangers = documents[rng.permutation(documents.shape[0])[:MAX_STRANGERS]]
-        one_each = strangers.indices[strangers.indptr[:-1]]
-        self.strangers = self.topics.profiles(strangers @ self.tokens).astype(np.float32)
-        self.stranger_names = names[one_each]
-        self.stranger_columns = collection.person_blocks[collection.authors[rows[one_each]]]
+        references = documents[rng.permutation(documents.shape[0])[:MAX_REFERENCES]]
+        one_each = references.indices[references.indptr[:-1]]
+        self.references = self.topics.profiles(references @ self.tokens).astype(np.float32)
+        self.reference_names = names[one_each]
+        self.reference_columns = collection.person_blocks[collection.authors[rows[one_each]]]
 
 
 def years(texts: pl.Series) -> np.ndarray:
@@ -119,9 +119,9 @@ def _papers(collection: Collection) -> np.ndarray:
     Different papers share a short title, or have none, so there the authors must agree too.
     """
     fields = collection.fields
-    telling = fields["title"].str.count_matches(r"\w\w+").fill_null(0).to_numpy() > 3
-    marks = np.random.default_rng(0).integers(2**30, size=collection.bylines.shape[1])
-    byline = np.where(telling, 0, collection.bylines @ marks + marks[collection.authors])
+    is_long = fields["title"].str.count_matches(r"\w\w+").fill_null(0).to_numpy() > 3
+    hashes = np.random.default_rng(0).integers(2**30, size=collection.bylines.shape[1])
+    byline = np.where(is_long, 0, collection.bylines @ hashes + hashes[collection.authors])
     texts = (collection.distinct(field)[1].tolist() for field in ("title", "venue", "year"))
     # Of a record with neither title nor co-author, nothing shows which paper it is.
     blank = fields["title"].is_null().to_numpy() & (np.diff(collection.bylines.indptr) == 0)
@@ -131,7 +131,7 @@ def _papers(collection: Collection) -> np.ndarray:
 
 
 def _subjects(collection: Collection, field: str) -> sparse.csr_array:
-    """Each text's rarest stems that another has too: all, for every author, would not fit."""
+    """Keep only each text's rarest stems that another text shares, to bound the memory."""
     texts, numbers = collection.distinct(field)
     X = count_matrix(sorted({word[:STEM_LETTERS] for word in words(text)}) for text in texts)
     holders = frequencies(X)
@@ -144,8 +144,8 @@ def _subjects(collection: Collection, field: str) -> sparse.csr_array:
     return X[numbers]
 
 
-def _circles(bylines: sparse.csr_array) -> sparse.csr_array:
-    """Row p holds p and those who write with p, anywhere in the collection; the busy count less."""
+def _coauthor_neighbourhoods(bylines: sparse.csr_array) -> sparse.csr_array:
+    """Return a matrix whose row p holds p and p's co-authors. Prolific people weigh less."""
     # So wide a circle is that of a common name or a collaboration, not of a person.
     bylines = bylines.sign()
     weights = (frequencies(bylines) + 1) ** -0.5

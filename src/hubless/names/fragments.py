@@ -31,18 +31,16 @@ def merge_records(
     names: np.ndarray,
     signatures: np.ndarray,
     thresholds: Sequence[float],
-    papers: np.ndarray | None = None,
-    labels: np.ndarray | None = None,
+    papers: np.ndarray,
+    labels: np.ndarray,
 ) -> Iterator[np.ndarray]:
-    """Each record's set after each round. Both `names` and the sets are numbered in row order.
+    """Yield each record's set after each round. `names` and sets are numbered in row order.
 
     The sets start as `labels`. Records with one number in `papers` count once in the frequencies.
     In a round, each set joins the best one that is no smaller, if the log odds pass the threshold.
     """
     X = sparse.hstack(fields, format="csr")
     field = np.repeat(np.arange(len(fields)), [part.shape[1] for part in fields])
-    papers = np.arange(len(names)) if papers is None else papers
-    labels = np.arange(len(names)) if labels is None else labels
     everywhere = frequencies(membership(papers) @ X)
     # A paper that a name has twice is no second piece of evidence.
     first_copies = np.unique(names * (papers.max() + 1) + papers, return_index=True)[1]
@@ -77,8 +75,8 @@ def merge_records(
             np.bincount(labels, counted).astype(np.int64).clip(1),
             joint,
         )
-        willing = np.argsort(-odds, kind="stable")[: np.count_nonzero(odds > threshold)]
-        labels = np.unique(_join(willing, partners[willing], joint)[labels], return_inverse=True)[1]
+        joining = np.argsort(-odds, kind="stable")[: np.count_nonzero(odds > threshold)]
+        labels = np.unique(_join(joining, partners[joining], joint)[labels], return_inverse=True)[1]
         yield labels
 
 
@@ -115,7 +113,7 @@ def _best_partners(
     sizes: np.ndarray,
     signatures: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Of the sets that share a token. `counts` and `holders` are one matrix, by row and column."""
+    """Find each set's best partner. `counts` and `holders` are one matrix, in CSR and CSC."""
     n = len(sizes)
     partners, best = np.arange(n), np.full(n, -np.inf)
     shared, met = np.zeros(n), np.empty(n, np.int64)
@@ -150,10 +148,10 @@ def _best_partners(
 
 
 @compiled()
-def _join(willing: np.ndarray, partners: np.ndarray, signatures: np.ndarray) -> np.ndarray:
-    """The first set of each union. A join is refused where `J.` would tie `John` to `Jane`."""
+def _join(joining: np.ndarray, partners: np.ndarray, signatures: np.ndarray) -> np.ndarray:
+    """Return each set's root by union-find, refusing joins that tie `John` to `Jane` by `J.`"""
     roots = np.arange(len(signatures))
-    for a, b in zip(willing, partners):  # noqa: B905 (numba's zip has no `strict`)
+    for a, b in zip(joining, partners):  # noqa: B905 (numba's zip has no `strict`)
         while roots[a] != a:
             a = roots[a]
         while roots[b] != b:

@@ -1,4 +1,4 @@
-"""One written name, as given names and a surname. Some can be read in two ways.
+"""Parse one written name into given names and a surname. Some names have two possible parses.
 
 nameparser knows titles, degrees and suffixes. It lacks what only bibliographies do: initials after
 the surname, surnames in capitals, and authors that are organisations.
@@ -17,8 +17,8 @@ _PLAIN_LETTERS = str.maketrans(
     | dict.fromkeys("'’‘ʼ`\"{}", "")
     | dict.fromkeys("‐‑–", "-")
 )
-# DBLP's number for a homonym is the answer, so it goes with the rest that is not the name. These
-# suffixes go too, as they may stand between a surname and its initials.
+# DBLP's homonym number would reveal the true author, so it is removed with all else that is not
+# the name. These suffixes are removed too, as they may stand between a surname and its initials.
 _NOT_THE_NAME = re.compile(
     r"\(.*?\)|\b\d{4}(-\d*)?|(?<=[\s,])(?:[JjSs]n?r|III|\d(?:st|nd|rd|th))\b\.?"
     r"|(?<=[\s,])[JS]R\.?(?=,)|(?<=[A-Z.] )I[IV]$|(?<=\w )I[IV](?=, ?\w)"
@@ -38,7 +38,7 @@ _SHORT_SURNAMES = frozenset(
 Style = Literal["initials", "capitals", None]
 
 
-class Reading(NamedTuple):
+class Parse(NamedTuple):
     """Folded words. An organisation or an East Asian name is one word of `family`."""
 
     given: tuple[str, ...]
@@ -55,11 +55,11 @@ def fold(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def readings(name: str) -> tuple[Reading, ...]:
-    """The ways to read `name`, with the likelier first."""
+def parses(name: str) -> tuple[Parse, ...]:
+    """Return the possible parses of `name`, with the likelier first."""
     name = unicodedata.normalize("NFC", name).strip()
     if is_organisation(re.sub(r"\(.*?\)", "", name).strip()):
-        return (Reading((), (" ".join(re.findall(r"\w+", fold(name))).removeprefix("the "),)),)
+        return (Parse((), (" ".join(re.findall(r"\w+", fold(name))).removeprefix("the "),)),)
     text = _NOT_THE_NAME.sub(" ", _DIGRAPH.sub(r"\1\2.", name))
     if EAST_ASIAN.search(text):
         if not re.search("[A-Za-z]{2}", text):
@@ -67,48 +67,48 @@ def readings(name: str) -> tuple[Reading, ...]:
         text = EAST_ASIAN.sub(" ", text)  # Wei Wang 王伟
     parts = [words for part in text.split(",") if (words := _words(part))]
     if not parts:
-        return (Reading((), ("",)),)
+        return (Parse((), ("",)),)
     if len(parts) > 1:
         return _with_comma(text, *parts[:2])
     return _without_comma(text, parts[0])
 
 
-def _east_asian(text: str) -> tuple[Reading, ...]:
+def _east_asian(text: str) -> tuple[Parse, ...]:
     """The whole name, surname first. Some databases put it last, and then with a space."""
     words = re.findall(r"\w+", fold(text))
     orders = [words, words[::-1]] if len(words) == 2 and "," not in fold(text) else [words]
-    return tuple(Reading((), ("".join(order),)) for order in orders)
+    return tuple(Parse((), ("".join(order),)) for order in orders)
 
 
-def _with_comma(text: str, family: list[str], given: list[str]) -> tuple[Reading, ...]:
+def _with_comma(text: str, family: list[str], given: list[str]) -> tuple[Parse, ...]:
     word = given[0]
     if len(given) == 1 and _is_short_capitals(word):
-        initials = _reading(list(word), family)
+        initials = _parse(list(word), family)
         if len(family) > 1 and word.lower() in _vocabulary():  # John Smith, MD
             plain = _plain(" ".join(family), family)
             return (plain, initials) if word in ("II", "IV", "MD") else (initials, plain)
         if family[-1].isupper() and _is_syllable(word):  # LEE, JUN
-            return _reading(given, family), initials
+            return _parse(given, family), initials
         return (initials,)
     if all(len(word.strip("-")) == 1 for word in given):
-        return (_reading(given, family),)
-    if _has_more_than_a_name(text, family + given):
-        return (_by_nameparser(text) or _reading(given, family),)
-    return (_reading(_spell_out(given, text), family),)
+        return (_parse(given, family),)
+    if _has_title_or_suffix(text, family + given):
+        return (_by_nameparser(text) or _parse(given, family),)
+    return (_parse(_spell_out(given, text), family),)
 
 
-def _without_comma(text: str, words: list[str]) -> tuple[Reading, ...]:
+def _without_comma(text: str, words: list[str]) -> tuple[Parse, ...]:
     end = len(words)
     while end > 1 and _is_initial(words[end - 1]):
         end -= 1
     if end < len(words) and not _is_initial(words[0]):  # Smith J.A.
-        initials = _reading(words[end:], words[:end], "initials")
+        initials = _parse(words[end:], words[:end], "initials")
         if end > 1 and words[end:] == ["V"]:  # perhaps the fifth
             return initials, _plain(" ".join(words[:end]), words[:end])
         return (initials,)
     first, last = words[0], words[-1]
     if len(words) > 1 and _is_short_capitals(last) and not any(map(_is_initial, words)):
-        initials = _reading(list(last), words[:-1], "initials")
+        initials = _parse(list(last), words[:-1], "initials")
         plain = _plain(text, words)._replace(style="capitals")
         names = sum(word.lower() not in PARTICLES for word in words[:-1])
         if last in ("JR", "SR", "II", "IV"):
@@ -118,7 +118,7 @@ def _without_comma(text: str, words: list[str]) -> tuple[Reading, ...]:
             return plain, initials
         return (plain, initials) if _is_syllable(last) else (initials, plain)
     if len(words) > 1 and len(first) > 1 and first.isupper() and not last.isupper():
-        surname_first = _reading(words[1:], [first], "capitals")  # WANG Wei
+        surname_first = _parse(words[1:], [first], "capitals")  # WANG Wei
         if not _is_short_capitals(first) and "-" not in first:
             return (surname_first,)
         if first in _SHORT_SURNAMES or (len(first) == 4 and _is_syllable(first)):
@@ -128,17 +128,17 @@ def _without_comma(text: str, words: list[str]) -> tuple[Reading, ...]:
     return (_plain(text, words)._replace(style="capitals" if capitals else None),)
 
 
-def _plain(text: str, words: list[str]) -> Reading:
-    """Given names first. Nearly all names are no more than that, and need no parser."""
-    if _has_more_than_a_name(text, words) and (parsed := _by_nameparser(text)):
+def _plain(text: str, words: list[str]) -> Parse:
+    """Parse a name with the given names first. Only titles and suffixes need nameparser."""
+    if _has_title_or_suffix(text, words) and (parsed := _by_nameparser(text)):
         return parsed
     start = len(words) - 1
     while start > 1 and words[start - 1].lower() in PARTICLES:
         start -= 1
-    return _reading(_spell_out(words[:start], text), words[start:])
+    return _parse(_spell_out(words[:start], text), words[start:])
 
 
-def _has_more_than_a_name(text: str, words: list[str]) -> bool:
+def _has_title_or_suffix(text: str, words: list[str]) -> bool:
     """Ma and Hon are names far oftener than a degree and a title, unless written MA and Hon."""
     return bool(_TITLE.match(text) and words[2:]) or any(
         word.lower() in _vocabulary("generation")
@@ -149,10 +149,10 @@ def _has_more_than_a_name(text: str, words: list[str]) -> bool:
     )
 
 
-def _by_nameparser(text: str) -> Reading | None:
+def _by_nameparser(text: str) -> Parse | None:
     name = _parser().parse(text)
     given, family = _words(f"{name.given} {name.middle}"), _words(name.family)
-    return _reading(_spell_out(given, text), family) if family and given else None
+    return _parse(_spell_out(given, text), family) if family and given else None
 
 
 @cache
@@ -169,9 +169,9 @@ def _vocabulary(kind: str = "suffix") -> frozenset[str]:
     return frozenset(_parser().lexicon.words(kind=kind))
 
 
-def _reading(given: list[str], family: list[str], style: Style = None) -> Reading:
+def _parse(given: list[str], family: list[str], style: Style = None) -> Parse:
     names = [part for word in given for part in fold(word).split("-") if part]
-    return Reading(tuple(names), tuple(fold(word).replace("-", "") for word in family), style)
+    return Parse(tuple(names), tuple(fold(word).replace("-", "") for word in family), style)
 
 
 def _spell_out(given: list[str], text: str) -> list[str]:

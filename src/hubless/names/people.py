@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hubless.formats.records.bylines import PARTICLES
-from hubless.names.parsing import Reading, fold, readings
+from hubless.names.parsing import Parse, fold, parses
 
 _GIVEN_NAMES = 4
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
@@ -31,30 +31,30 @@ class Person(NamedTuple):
 
 def parse_name(name: str) -> Person:
     """Read `John A. Smith`, `Smith, John A.`, `J.A. Smith` or `Smith JA`, by itself."""
-    return _person(readings(name)[0])
+    return _person(parses(name)[0])
 
 
 def parse_names(names: Iterable[str]) -> dict[str, Person]:
-    """Read a collection's names together, so that one spelling settles another.
+    """Parse a collection's names together, so that one spelling can disambiguate another.
 
     `Wei Xi` shows that `Wei XI` is not X. I. Wei, `Müller` that `Mueller` is the same, and
     `Garcia Lopez, M.` that `Maria Garcia-Lopez` and `Maria Garcia Lopez` are.
     """
-    options = {name: readings(name) for name in names}
+    options = {name: parses(name) for name in names}
     sure = [ways[0] for ways in options.values() if len(ways) == 1]
     seen = {(given, one.family[-1]) for one in sure for given in _abbreviations(one)}
     styles = Counter(ways[0].style for ways in options.values())
 
-    def merit(way: Reading) -> tuple[bool, bool]:
+    def support(way: Parse) -> tuple[bool, bool]:
         usual = way.style is not None and 2 * styles[way.style] > len(options)
         return (way.given[:1], way.family[-1]) in seen, usual
 
-    chosen = {name: max(ways, key=merit) if ways[1:] else ways[0] for name, ways in options.items()}
+    chosen = {name: max(ways, key=support) for name, ways in options.items()}
     if umlauts := _umlauts(options):
         for name, (given, family, _) in chosen.items():
             if not umlauts.keys().isdisjoint(given + family):
                 plain = (tuple(umlauts.get(w, w) for w in words) for words in (given, family))
-                chosen[name] = Reading(next(plain), next(plain))
+                chosen[name] = Parse(next(plain), next(plain))
     compounds = {
         (given[0][0], "".join(family)): family[-1]
         for given, family, _ in chosen.values()
@@ -63,26 +63,26 @@ def parse_names(names: Iterable[str]) -> dict[str, Person]:
     return {name: _person(_regroup(one, compounds)) for name, one in chosen.items()}
 
 
-def _abbreviations(one: Reading) -> list[tuple[str, ...]]:
+def _abbreviations(one: Parse) -> list[tuple[str, ...]]:
     return [one.given[:1], tuple(name[0] for name in one.given[:1])]
 
 
 def _umlauts(names: Iterable[str]) -> dict[str, str]:
-    """`mueller` to `muller`, where some name has `Müller`. Yue is a name, and not that of a Yü."""
+    """Map `mueller` to `muller` if some name has `Müller`. Short words such as `Yü` are left."""
     marked = " ".join(unicodedata.normalize("NFC", n).lower() for n in names if not n.isascii())
     words = set(re.findall(r"\w{3,}", marked)) | set(re.findall(r"\w{3,}", marked.replace("-", "")))
     return {fold(spelt): fold(w) for w in words if (spelt := w.translate(_SPELT_OUT)) != w}
 
 
-def _regroup(one: Reading, compounds: dict[tuple[str, str], str]) -> Reading:
-    """A surname that is elsewhere known to be of several words, as its last word alone."""
+def _regroup(one: Parse, compounds: dict[tuple[str, str], str]) -> Parse:
+    """Reduce a surname to its last word, if another spelling shows that it has several."""
     for keep in range(max(1, len(one.given) - 2), len(one.given) + 1):
         if last := compounds.get((one.given[0][0], "".join(one.given[keep:] + one.family))):
-            return Reading(one.given[:keep], (last,))
+            return Parse(one.given[:keep], (last,))
     return one
 
 
-def _person(one: Reading) -> Person:
+def _person(one: Parse) -> Person:
     # All but the last word of a surname count as middle names, as they must without a comma.
     names = [name for name in one.given + one.family[:-1] if name]
     kept = names[:1] + [name for name in names[1:] if name not in PARTICLES]

@@ -1,10 +1,10 @@
-"""The default, which needs no labels: join fragments by their co-author and topic profiles.
+"""The default method, which needs no labels: join fragments by their co-authors and topics.
 
-A logistic model turns the evidence on two fragments into the probability that one author wrote
-both, and average linkage joins while that is above a bar. It does so twice. The first pass makes
-the likelier joins, and the second measures the larger fragments afresh, which tells more than the
-mean over their parts. A link raises the expected F if its probability is above about F / 2, and F
-is higher for a name of few records, so each bar is 1/2n higher for a name of n records.
+A logistic model turns the features of two fragments into the probability that one author wrote
+both, and average linkage joins them while that is above a threshold. There are two passes. The
+first makes the likelier joins. The second computes the features again for the larger fragments,
+which says more than the mean over their parts. A link raises the expected F if its probability is
+above about F / 2, and F is higher for small names, so the threshold is 1/2n higher for n records.
 """
 
 from collections.abc import Mapping
@@ -16,23 +16,23 @@ from hubless.names.collection import Collection
 from hubless.names.comparison import BATCH_PAIRS, Comparison
 from hubless.names.evidence import Evidence
 from hubless.names.pairs import runs
-from hubless.names.trees import NEVER, Tree, Trees, link_sets
-from hubless.names.weights import BY_REASONING, PLAIN, WITH_TITLE_VECTORS
+from hubless.names.trees import CANNOT_LINK, Tree, Trees, link_sets
+from hubless.names.weights import PLAIN, UNFITTED, WITH_TITLE_VECTORS
 from hubless.progress import report
 
-FIRST_BAR, SECOND_BAR = 0.55, 0.25
+FIRST_THRESHOLD, SECOND_THRESHOLD = 0.55, 0.25
 # A join higher in the dendrogram than this was left to the second pass.
-DOUBTFUL = 1 - FIRST_BAR
+DOUBTFUL = 1 - FIRST_THRESHOLD
 BATCH_FRAGMENTS = 20_000
 
 # Few records have few authors, so the odds alone would join a small name's unrelated papers. The
-# probability is held below the bar unless one of these measures is above its floor.
+# probability is capped below the threshold unless one of these features exceeds its value here.
 IN_COMMON = {"rare name": 1.5, "title vectors": 0.2} | dict.fromkeys(
     ["topic", "words", "circles", "given name", "affiliation", "keywords and abstract"], 0.0
 )
 CEILING, CEILING_SLOPE = 0.2, 3
 
-Weights = Mapping[str, tuple[float, float]]
+Weights = Mapping[str, tuple[float, ...]]
 
 
 def cluster(collection: Collection, seed: int) -> Trees:
@@ -63,40 +63,37 @@ def cluster(collection: Collection, seed: int) -> Trees:
 
 
 def link_fragments(
-    comparison: Comparison, weights: Weights, bar: float
+    comparison: Comparison, weights: Weights, threshold: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each fragment: its place in its name's dendrogram, its height there, and its cluster."""
+    """Return each fragment's position and height in its name's dendrogram, and its cluster."""
     apart = np.empty((comparison.counts * (comparison.counts - 1) // 2).sum(), np.float32)
-    weights, done = {**weights, **BY_REASONING}, 0
+    weights, done = {**weights, **UNFITTED}, 0
     for pairs in comparison.pairs():
         share = comparison.shares[pairs.i]
         odds, common = np.zeros((2, len(share)))
-        for measure, values in comparison.measure(pairs):
-            among_many, alone = weights[measure]
+        for feature, values in comparison.features(pairs):
+            among_many, alone = weights[feature]
             odds += (among_many + (alone - among_many) * share) * values
-            if measure in IN_COMMON:
-                common += (values - IN_COMMON[measure]).clip(0)
+            if feature in IN_COMMON:
+                common += (values - IN_COMMON[feature]).clip(0)
         probability = np.minimum(expit(odds), CEILING + CEILING_SLOPE * common)
         clash = pairs.conflicts(comparison.signatures)
-        apart[done : done + len(share)] = np.where(clash, NEVER, 1 - probability)
+        apart[done : done + len(share)] = np.where(clash, CANNOT_LINK, 1 - probability)
         done += len(share)
     order, heights = link_sets(apart, comparison.counts, comparison.sizes)
-    clusters = np.cumsum(heights > 1 - bar - 0.5 / comparison.records) - 1
+    clusters = np.cumsum(heights > 1 - threshold - 0.5 / comparison.records) - 1
     places = np.argsort(order)
     return places, heights[places], clusters[places]
 
 
-def passes(table: Mapping[str, tuple[float, float, float, float]]) -> tuple[Weights, Weights]:
-    return {m: row[:2] for m, row in table.items()}, {m: row[2:] for m, row in table.items()}
-
-
 def _link_twice(evidence: Evidence, records: np.ndarray) -> Tree:
-    """One flat dendrogram for all the `records` of some names, a name after a name."""
-    first, second = passes(PLAIN if evidence.title_vectors is None else WITH_TITLE_VECTORS)
+    """Run both passes on the `records` of some names, and return their dendrograms as one."""
+    table = PLAIN if evidence.title_vectors is None else WITH_TITLE_VECTORS
+    first, second = ({name: row[at : at + 2] for name, row in table.items()} for at in (0, 2))
     small = np.unique(evidence.fragments[records], return_inverse=True)[1]
-    inner, low, large = link_fragments(Comparison(evidence, records, small), first, FIRST_BAR)
+    inner, low, large = link_fragments(Comparison(evidence, records, small), first, FIRST_THRESHOLD)
     comparison = Comparison(evidence, records, large[small])
-    outer, high, clusters = link_fragments(comparison, second, SECOND_BAR)
+    outer, high, clusters = link_fragments(comparison, second, SECOND_THRESHOLD)
 
     order = np.lexsort((inner[small], outer[large[small]]))
     small, large = small[order], large[small][order]

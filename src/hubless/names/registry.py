@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+MAX_RECORDS_PER_NAME = 5000  # in one block, because memory grows with its square
+
 
 class NamesMethod(NamedTuple):
     title: str
-    function: str  # "module:name" in hubless.names, from a collection and a seed to a tree a name
+    function: str  # "module:name" in hubless.names, called as f(collection, seed) -> Trees
     uses_labels: bool = False
-    max_records: int = 5000  # of one name at a time, as memory grows with their square
+    max_records: int = MAX_RECORDS_PER_NAME
 
 
 DEFAULT_METHOD = "profiles"

@@ -37,10 +37,10 @@ class Solution(NamedTuple):
     gap: float  # (primal − dual) / primal
     rounds: int
     converged: bool
-    identical: int  # pairs with δ = 0, which no metric can part
+    identical: int  # pairs with δ = 0, which no metric can separate
 
 
-class _Survey(NamedTuple):
+class _PairCheck(NamedTuple):
     violators: np.ndarray
     slack: float
     closest: float
@@ -52,30 +52,30 @@ def solve(
 ) -> Solution:
     """Optimise until every pair's squared distance is within `tol` of being optimal."""
     pairs, alpha = np.empty((0, 2), np.int64), np.empty(0)
-    survey = _survey(X, kernel, cannot_link, pairs, alpha, tol)
-    norm, rounds, converged = 0.0, 0, not len(survey.violators)
+    check = _check_all_pairs(X, kernel, cannot_link, pairs, alpha, tol)
+    norm, rounds, converged = 0.0, 0, not len(check.violators)
     while not converged and rounds < max_rounds:
         rounds += 1
-        pairs = np.vstack([pairs, survey.violators])
-        alpha = np.append(alpha, np.zeros(len(survey.violators)))
+        pairs = np.vstack([pairs, check.violators])
+        alpha = np.append(alpha, np.zeros(len(check.violators)))
         rows, ends = np.unique(pairs, return_inverse=True)
         first, second = ends.reshape(-1, 2).T.astype(np.uint32, order="C")
         # Precision is wasted while the set is still far from complete.
-        rough = rounds <= ROUGH_ROUNDS and len(survey.violators) > len(pairs) // 4
+        rough = rounds <= ROUGH_ROUNDS and len(check.violators) > len(pairs) // 4
         goal = max(tol, 0.03) if rough else tol / 2
         norm, worst = _descend(kernel(X[rows], X[rows]), first, second, alpha, C, goal)
         pairs, alpha = pairs[alpha > 0], alpha[alpha > 0]
-        survey = _survey(X, kernel, cannot_link, pairs, alpha, tol)
-        converged = worst <= tol and not len(survey.violators)
+        check = _check_all_pairs(X, kernel, cannot_link, pairs, alpha, tol)
+        converged = worst <= tol and not len(check.violators)
 
-    # Scaling A up until it parts every pair is feasible too, and the only bound for a hard margin.
-    primal = norm / 2 / survey.closest**2 if survey.closest > 0 else np.inf
+    # Scaling A up until it separates every pair is feasible, and the only bound for a hard margin.
+    primal = norm / 2 / check.closest**2 if check.closest > 0 else np.inf
     dual = alpha.sum() - norm / 2
     if np.isfinite(C):
-        primal = min(primal, norm / 2 + C * survey.slack) + C * survey.identical
-        dual += C * survey.identical
+        primal = min(primal, norm / 2 + C * check.slack) + C * check.identical
+        dual += C * check.identical
     gap = max(0.0, 1 - dual / primal) if primal else 0.0
-    return Solution(pairs, alpha, float(dual), float(gap), rounds, converged, survey.identical)
+    return Solution(pairs, alpha, float(dual), float(gap), rounds, converged, check.identical)
 
 
 def laplacian(pairs: np.ndarray, alpha: np.ndarray) -> tuple[np.ndarray, sparse.csr_array]:
@@ -126,14 +126,14 @@ def _descend(
                 steps += 1
 
 
-def _survey(
+def _check_all_pairs(
     X: Rows,
     kernel: Kernel,
     cannot_link: CannotLink,
     pairs: np.ndarray,
     alpha: np.ndarray,
     tol: float,
-) -> _Survey:
+) -> _PairCheck:
     """Measure every pair, and keep each row's worst violators that are not among `pairs`."""
     n = X.shape[0]
     support, L = laplacian(pairs, alpha)
@@ -157,7 +157,7 @@ def _survey(
     room = min(max(FIRST_PAIRS, 4 * len(pairs)), np.count_nonzero(gains))
     worst = np.argsort(-gains, axis=None)[:room]
     found = np.column_stack([np.unravel_index(worst, gains.shape)[0], partners.ravel()[worst]])
-    return _Survey(np.unique(np.sort(found), axis=0), totals[0], totals[1], int(totals[2]))
+    return _PairCheck(np.unique(np.sort(found), axis=0), totals[0], totals[1], int(totals[2]))
 
 
 @compiled()

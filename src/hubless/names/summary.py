@@ -1,4 +1,4 @@
-"""A line for each person found, with what someone needs to check it."""
+"""Summarise each person found, so that a user can check the result."""
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ MAX_ROWS_LISTED = 1000
 
 
 def doubtful_rows(clusters: pl.DataFrame, height: float) -> pl.DataFrame:
-    """The rows of `clusters` outside each cluster's core: its largest part below `height`."""
+    """Return the rows outside each cluster's core, which is its largest part below `height`."""
     parts = clusters.with_columns(part=(pl.col("height") > height).cum_sum())
     sized = parts.with_columns(size=pl.len().over("part"))
     core = pl.col("part").get(pl.col("size").arg_max()).over("cluster")

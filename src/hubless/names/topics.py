@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from hubless.names.weighting import damped, frequencies, membership, rarity, unit_rows
+from hubless.names.weighting import frequencies, log_tfidf, membership, smooth_idf, unit_rows
 
 MAX_DIMENSIONS = 200
 FEW_AUTHORS = 30
@@ -27,8 +27,8 @@ class Topics:
         self.documents = sparse.vstack([membership(part) for part in partitions], format="csr")
         authors = self.documents.shape[0] / len(partitions)
         if self.documents.shape[0] > MAX_DOCUMENTS:  # the larger say more, so they are likelier
-            luck = np.random.default_rng(seed).exponential(size=self.documents.shape[0])
-            chosen = np.argsort(luck / self.documents.sum(axis=1))[:MAX_DOCUMENTS]
+            noise = np.random.default_rng(seed).exponential(size=self.documents.shape[0])
+            chosen = np.argsort(noise / self.documents.sum(axis=1))[:MAX_DOCUMENTS]
             self.documents = self.documents[np.sort(chosen)]
         counts = self.documents @ tokens
         # A token of one author says nothing about which others belong together. In a small file
@@ -38,9 +38,9 @@ class Topics:
         if len(self._columns) > MAX_TOKENS:
             self._columns = np.sort(np.argsort(-frequencies(counts), kind="stable")[:MAX_TOKENS])
         counts = counts[:, self._columns]
-        self._weights = rarity(counts)
-        trust = np.log1p(self.documents.sum(axis=1)) ** 0.7
-        matrix = sparse.diags_array(trust, format="csr") @ damped(counts, self._weights)
+        self._weights = smooth_idf(counts)
+        weights = np.log1p(self.documents.sum(axis=1)) ** 0.7
+        matrix = sparse.diags_array(weights, format="csr") @ log_tfidf(counts, self._weights)
 
         dimensions = min(int(2 * np.sqrt(authors)), MAX_DIMENSIONS, *counts.shape)
         self._axes = np.zeros((len(self._columns), 1))
@@ -52,6 +52,6 @@ class Topics:
 
     def profiles(self, counts: sparse.csr_array) -> np.ndarray:
         """Unit vectors, centred on the average author; zero where no token is known."""
-        raw = unit_rows(damped(counts[:, self._columns], self._weights) @ self._axes)
+        raw = unit_rows(log_tfidf(counts[:, self._columns], self._weights) @ self._axes)
         centred = raw - self._centre * raw.any(axis=1, keepdims=True)
         return unit_rows(centred.round(9))

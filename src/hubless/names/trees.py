@@ -11,11 +11,11 @@ from hubless.names.people import conflicts
 from hubless.search.compiling import compiled
 
 # So far above 1 that one such pair outweighs all others in an average over any two clusters.
-NEVER = 1e12
+CANNOT_LINK = 1e12
 
 
 class Tree(NamedTuple):
-    """A dendrogram drawn flat: cutting at h parts the leaves wherever `heights` exceeds h."""
+    """A dendrogram as arrays. A cut at h separates the leaves wherever `heights` exceeds h."""
 
     order: np.ndarray  # the records from left to right
     heights: np.ndarray  # where each leaf joins the one on its left; infinite for the first
@@ -49,7 +49,7 @@ def cut_tree(distances: np.ndarray, linkage: str, cut: float, signatures: np.nda
     for cluster in np.unique(clusters[(clash & (clusters[:, None] == clusters)).any(axis=1)]):
         leaves = np.flatnonzero(clusters == cluster)
         within = distances[np.ix_(order[leaves], order[leaves])]
-        within = np.where(clash[np.ix_(leaves, leaves)], NEVER, within / (within.max() or 1))
+        within = np.where(clash[np.ix_(leaves, leaves)], CANNOT_LINK, within / (within.max() or 1))
         inner, gaps = link(within, "average")
         clusters[leaves[inner]] = clusters.max() + np.cumsum(gaps > 2)
     return Tree(order, heights, np.unique(clusters, return_inverse=True)[1])

@@ -53,12 +53,12 @@ def tfidf(counts: sparse.csr_array) -> sparse.csr_array:
     return unit_rows(scale_columns(counts, idf))
 
 
-def rarity(counts: sparse.csr_array) -> np.ndarray:
+def smooth_idf(counts: sparse.csr_array) -> np.ndarray:
     """log((N + 1) / (DF + ½)): an IDF that all but ignores a token found everywhere."""
     return np.log((counts.shape[0] + 1) / (frequencies(counts) + 0.5))
 
 
-def damped(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+def log_tfidf(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
     """Rows of unit length from weights · log(1 + count), since an author's words come in bursts."""
     return unit_rows(scale_columns(counts.log1p(), weights))
 

@@ -1,6 +1,6 @@
-"""Log odds for a unit of each measure: for a name among many, and for one that is on every paper.
+"""The weight of each feature in log odds, for a name among many and for one on every paper.
 
-A name blends the two by its share of the papers.
+A name's own weight is interpolated between the two by its share of the papers.
 """
 
 # Fitted by benchmarks/authors_weights.py, which prints these tables. A row has the two weights of
@@ -19,13 +19,13 @@ PLAIN = {
     "topic x records": (0.55, 0.20, 0.70, 0.39),
     "topic x concentration": (0.60, 0.14, 0.33, 0.01),
     "topic x smaller size": (0.65, 0.14, 0.17, -0.01),
-    "rival of the smaller": (-1.39, 0.01, -0.78, -0.58),
+    "nearest topic of the smaller": (-1.39, 0.01, -0.78, -0.58),
     "typical of the name": (-0.75, -2.61, -0.61, -2.24),
-    "close company": (0.58, 0.53, 0.15, 0.13),
-    "nearest rival": (-0.51, -1.43, 0.90, 1.48),
+    "topic density": (0.58, 0.53, 0.15, 0.13),
+    "nearest topic": (-0.51, -1.43, 0.90, 1.48),
     "hubness": (-1.13, -0.67, -1.38, -0.94),
     "words": (2.21, 2.26, 2.31, 3.01),
-    "first words": (0.47, -0.52, 2.03, 2.50),
+    "root of words": (0.47, -0.52, 2.03, 2.50),
     "words x smaller size": (-1.23, -1.43, 1.98, 2.77),
     "words typical of the name": (1.85, 4.17, 1.13, 1.12),
     "phrases": (1.28, 1.40, 1.03, 1.61),
@@ -50,13 +50,13 @@ WITH_TITLE_VECTORS = {
     "topic x records": (0.40, 0.38, 0.46, -0.22),
     "topic x concentration": (0.44, 0.24, 0.17, -0.86),
     "topic x smaller size": (0.56, 0.33, 0.24, -0.15),
-    "rival of the smaller": (-1.50, -0.11, -1.13, -0.57),
+    "nearest topic of the smaller": (-1.50, -0.11, -1.13, -0.57),
     "typical of the name": (-0.71, -3.94, -0.65, -2.32),
-    "close company": (0.63, 0.58, 0.07, 0.21),
-    "nearest rival": (-0.41, -0.57, 1.38, 1.11),
+    "topic density": (0.63, 0.58, 0.07, 0.21),
+    "nearest topic": (-0.41, -0.57, 1.38, 1.11),
     "hubness": (-1.38, -0.97, -1.56, -1.19),
     "words": (1.49, 1.54, 1.67, 2.26),
-    "first words": (-0.13, -0.65, 1.33, 2.31),
+    "root of words": (-0.13, -0.65, 1.33, 2.31),
     "words x smaller size": (-1.41, -1.74, 1.91, 2.25),
     "words typical of the name": (1.96, 3.93, 1.08, 2.26),
     "phrases": (0.35, 0.27, 0.10, 0.47),
@@ -69,8 +69,8 @@ WITH_TITLE_VECTORS = {
     "both write alone": (0.93, 0.90, 1.16, 1.36),
 }
 
-# The labelled sets have no given names, affiliations, keywords or abstracts, and few long careers.
-BY_REASONING = {
+# Set by reasoning: the labelled data lacks these fields, and has few long careers.
+UNFITTED = {
     # These two are log Bayes factors already.
     "given name": (1.0, 1.0),
     "rare name": (1.0, 1.0),
