@@ -206,10 +206,10 @@ def test_an_address_of_another_scheme_is_refused(server, destination):
 @pytest.mark.parametrize("fault", [Fault(status=404), Fault(delay=1)], ids=["gone", "silent"])
 def test_credentials_stay_out_of_the_message_and_the_log(server, destination, fault, caplog):
     server.faults += [fault] * 2
-    url = server.url("gone?token=secret#secret").replace("//", "//me:secret@")
+    url = server.url("words.vec?token=secret#secret").replace("//", "//me:secret@")
     with pytest.raises(InputError, match="404" if fault.status == 404 else "silent") as refusal:
         download(url, destination, attempts=2, timeout=0.2 if fault.delay else 60)
-    assert str(refusal.value).startswith(f"{server.url('gone')}: ")
+    assert str(refusal.value).startswith(f"{server.url('words.vec')}: ")
     assert "secret" not in "".join(traceback.format_exception(refusal.value)) + caplog.text
 
 

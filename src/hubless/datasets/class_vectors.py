@@ -18,10 +18,10 @@ NAMES_SHOWN = 10
 
 
 def class_vectors(names: Iterable[str], space: Space) -> Space:
-    """One row for each distinct name, in order of first appearance.
+    """Return a vector for each distinct name, in order of first appearance.
 
-    A name takes its own vector, else its phrase's, else the mean of its words'. The name as it is
-    spelt comes before the name in lower case.
+    A name gets its own vector if it has one, or else the vector of its phrase (`killer_whale`),
+    or else the mean of its words' vectors. Its own letter case is tried before lower case.
     """
     classes = list(dict.fromkeys(names))
     index = KeyIndex(space.keys)
@@ -34,10 +34,8 @@ def class_vectors(names: Iterable[str], space: Space) -> Space:
             f"whole name nor for each of its words: {shown}{more}. Use vectors that hold these "
             "words (a limit or a minimum count may have dropped them), or rename the classes."
         )
-    matrix = np.empty((len(classes), space.matrix.shape[1]), dtype=np.float32)
-    for position, name in enumerate(classes):
-        matrix[position] = space.matrix[rows[name]].mean(axis=0)
-    return Space(classes, matrix)
+    means = [space.matrix[rows[name]].mean(axis=0) for name in classes]
+    return Space(classes, np.array(means, np.float32))
 
 
 def _rows(name: str, index: KeyIndex) -> list[int]:
@@ -49,7 +47,7 @@ def _rows(name: str, index: KeyIndex) -> list[int]:
 
 
 def _readings(name: str) -> list[list[str]]:
-    """The sets of keys whose mean can stand for `name`, best first."""
+    """Return the lists of keys whose mean vector could represent `name`, best first."""
     text = CLASS_NUMBER.sub("", unicodedata.normalize("NFC", name))
     spellings = [
         [word for word in WORD_BREAK.split(cased) if word] for cased in (text, text.lower())

@@ -24,7 +24,7 @@ def hold_out(groups: np.ndarray, labels: np.ndarray, held: np.ndarray) -> Split:
 def random_splits(
     groups: np.ndarray, labels: np.ndarray, folds: int, test_share: float, seed: int
 ) -> list[Split]:
-    """Independent draws of `test_share` of the groups. More folds leave the earlier ones alone."""
+    """Hold out a random `test_share` of the groups. Adding folds changes no earlier fold."""
     distinct = np.unique(groups)
     size = max(2, round(test_share * len(distinct)))
     draws = (np.random.default_rng([seed, fold]).permutation(distinct) for fold in range(folds))
@@ -34,7 +34,7 @@ def random_splits(
 def disjoint_splits(
     groups: np.ndarray, labels: np.ndarray, folds: int, seed: int, most_held: int | None = None
 ) -> list[Split]:
-    """Deal the groups into folds, and hold out each in turn, or `most_held` of its groups."""
+    """Divide the groups into folds, and hold out each fold (at most `most_held` groups)."""
     order = np.random.default_rng(seed).permutation(np.unique(groups))
     return [hold_out(groups, labels, order[fold::folds][:most_held]) for fold in range(folds)]
 
@@ -49,7 +49,7 @@ def make_folds(
     by_class: bool,
     seed: int,
 ) -> list[Fold]:
-    """The outer folds: by source word or by class, or the one that `fixed_test` marks."""
+    """Split the pairs by source word or by class. With `fixed_test`, there is just one fold."""
     groups = pairs.target if by_class else pairs.source
     if fixed_test is not None:
         splits = [Split(~np.isin(pairs.source, pairs.source[fixed_test]), fixed_test)]
@@ -72,7 +72,7 @@ def make_folds(
 def held_out_queries(
     test: np.ndarray, train: np.ndarray | None, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """From rows of (query, label): the queries of a sample, and the test pairs of other queries.
+    """Split (query, label) rows into sample queries and the test pairs of the other queries.
 
     The sample is the queries of `train` or, without it, a random half of those of `test`.
     """

@@ -13,7 +13,7 @@ ROWS_AT_ONCE = 1000
 def synthetic_space(
     side: Literal["source", "target"], size: int, latent: int, dimensions: int, seed: int
 ) -> Space:
-    """R z, for z ~ N(0, I) that both sides share and R uniform on [−1, 1], the side's own."""
+    """Return R z. Both sides share z ~ N(0, I), and each has its own R, uniform on [−1, 1]."""
     hidden, source, target = np.random.default_rng(seed).spawn(3)
     view = (source if side == "source" else target).uniform(-1, 1, (latent, dimensions))
     matrix = np.empty((size, dimensions), np.float32)

@@ -78,7 +78,6 @@ def _count_words(path: Path, min_count: int) -> tuple[dict[str, int], int]:
     """
     counts: Counter[bytes] = Counter()
     try:
-        size = path.stat().st_size
         with path.open("rb") as tokens:
             while lines := tokens.readlines(BLOCK_BYTES):
                 counts.update(b"".join(lines).split())
@@ -89,9 +88,8 @@ def _count_words(path: Path, min_count: int) -> tuple[dict[str, int], int]:
         raise InputError(f"{path}: is not plain UTF-8 text. Tokenise it first.") from error
     if not frequent:
         raise InputError(
-            f"{path}: no word occurs {min_count:,} times in its {counts.total():,} words "
-            f"({size:,} bytes), so there is nothing to train. Lower min_count or use more text, "
-            "with a space between words."
+            f"{path}: no word occurs {min_count:,} times in its {counts.total():,} words, so there "
+            "is nothing to train. Lower min_count or use more text, with a space between words."
         )
     return dict(sorted(frequent.items(), key=lambda entry: -entry[1])), counts.total()
 

@@ -27,7 +27,7 @@ class Member(NamedTuple):
     """One file. In a tar it must be read before the next is asked for."""
 
     name: PurePosixPath
-    place: str  # How a message names it.
+    place: str  # its name in error messages
     open: Callable[[], AbstractContextManager[IO[bytes]]]
 
     def read(self) -> bytes:
@@ -55,7 +55,7 @@ def is_tar(path: Path) -> bool:
 def members(path: StrPath) -> Iterator[Member]:
     """Yield the files of a folder or an archive, or else the one file that `path` is.
 
-    Hidden files, such as the twins that macOS packs beside every file, are passed over.
+    Hidden files are skipped, such as the `._NAME` that macOS packs beside every file.
     """
     path = Path(path)
     if path.is_dir():
@@ -71,7 +71,7 @@ def members(path: StrPath) -> Iterator[Member]:
 
 
 def read_member(path: StrPath, name: str, folder: str | None = None) -> Content:
-    """The one file called `name`, or `path` itself if that is a plain file.
+    """Read the one member called `name`, or `path` itself if that is a plain file.
 
     Where several folders hold such a file, as xlsa17's data sets do, `folder` picks one.
     """

@@ -1,4 +1,4 @@
-"""The most that hubless reads. Each limit is far above real files, and stops only absurd claims."""
+"""Limits on the size of inputs. They are far above real files, and catch corrupt headers."""
 
 import os
 
@@ -20,7 +20,7 @@ PACKING_GRACE_BYTES = 2**26
 
 
 def check_shape(place: str | os.PathLike[str], rows: int, width: int, limit: int | None) -> int:
-    """Refuse a matrix past the limits before room is made for it. Returns the rows to read."""
+    """Refuse a matrix past the limits before allocating it. Return how many rows to read."""
     if width > MAX_DIMENSIONS or rows > MAX_ROWS:
         raise InputError(
             f"{place}: claims {rows:,} vectors of {width:,} dimensions, past the limit of "

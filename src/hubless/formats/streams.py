@@ -43,7 +43,7 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
     """Open a plain, gz, bz2 or xz file, or a zip of one file, to be read from start to end.
 
-    Damage met at any point of the reading is an `InputError`. `peek` shows the first 64 KiB.
+    Damage found while reading raises an `InputError`. `peek` shows the first 64 KiB.
     """
     with ExitStack() as stack:
         file = stack.enter_context(_open_file(path))
@@ -60,7 +60,7 @@ def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
 
 @contextmanager
 def open_seekable(path: StrPath, stream: io.BufferedReader) -> Iterator[BinaryIO]:
-    """The unread `stream` of `path` as a file with a `name`: itself, or a temporary copy."""
+    """Yield a seekable, named file with the content of `stream`, copying it if necessary."""
     with ExitStack() as stack:
         file: BinaryIO
         if Path(path).is_file() and not _is_packed(path):
@@ -79,7 +79,7 @@ def open_seekable(path: StrPath, stream: io.BufferedReader) -> Iterator[BinaryIO
 
 
 def read_whole(path: StrPath, stream: io.BufferedReader, most: int) -> bytes:
-    """All of the `stream` of `path`, for the kinds of file that are held in memory."""
+    """Read all of `stream` into memory, and refuse it if it has more than `most` bytes."""
     whole = io.BytesIO()
     size = Path(path).stat().st_size
     while size <= most and (block := stream.read(2**20)):
@@ -93,7 +93,7 @@ def read_whole(path: StrPath, stream: io.BufferedReader, most: int) -> bytes:
 
 
 def content_ending(path: StrPath) -> str:
-    """The ending under any compression's, in lower case: `.bib` for `Papers.BIB.gz`."""
+    """Return the lower-case ending, ignoring compression: `.bib` for `Papers.BIB.gz`."""
     return Path(Path(path).stem if _is_packed(path) else path).suffix.lower()
 
 
@@ -122,7 +122,7 @@ def zip_members(path: StrPath, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo
 
 @contextmanager
 def damage_explained(path: StrPath, *more: type[Exception]) -> Iterator[None]:
-    """Put down to the file any of `DAMAGE`, or of `more`, that the block raises."""
+    """Turn an exception in `DAMAGE` or `more` into an `InputError` about a damaged file."""
     try:
         yield
     except (InputError, MemoryError):
@@ -181,7 +181,7 @@ def _guard(path: StrPath, inner: Any, packed: int | None) -> io.BufferedReader:
 
 
 class _Guarded(io.RawIOBase):
-    """Blames the file for faults in reading it, and not for those of the code that reads."""
+    """Reports errors in reading the stream as damage, and limits how far it is unpacked."""
 
     def __init__(self, path: StrPath, inner: Any, packed: int | None) -> None:
         self._path, self._inner, self._packed = path, inner, packed

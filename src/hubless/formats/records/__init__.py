@@ -14,7 +14,7 @@ from hubless.formats.parquet import reading_parquet
 from hubless.formats.records import columns as table
 from hubless.formats.records import tagged
 from hubless.formats.records.headings import simplify
-from hubless.formats.records.papers import OF_THE_PAPER, Keep, Paper, tabulate
+from hubless.formats.records.papers import PAPER_FIELDS, Keep, Paper, author_rows
 from hubless.formats.spreadsheets import as_text
 from hubless.formats.streams import StrPath, content_ending, open_bytes, open_seekable, read_whole
 from hubless.formats.tables import read_delimited
@@ -48,7 +48,7 @@ def read_records(
     encoding: str | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Records:
-    """With `keep`, only the names that it accepts. `columns` maps fields to a table's headings."""
+    """Read the records whose names `keep` accepts. `columns` maps fields to table headings."""
     named = columns or {}
     with open_bytes(path) as stream:
         head, ending = stream.peek(), content_ending(path)
@@ -60,7 +60,7 @@ def read_records(
             return _from_table(path, _read_parquet(path, stream), keep, named)
         text = decode(path, read_whole(path, stream, limits.MAX_TABLE_BYTES), encoding)
     if (papers := _read_entries(path, text, ending)) is not None:
-        return _from_papers(tabulate(path, papers, keep))
+        return _from_papers(author_rows(path, papers, keep))
     if _EMBASE_BY_ROW.search(text[:HEAD_CHARACTERS]):
         rows = table.transpose_embase(path, text)
     else:
@@ -82,15 +82,15 @@ def join_records(paths: Sequence[StrPath], parts: Sequence[Records]) -> Records:
         for path, part in zip(paths, parts, strict=True)
     ]
     # Files disagree on a column's type where one is Parquet and another is text.
-    types = {(c.name, c.dtype) for frame in frames for c in frame}
-    mixed = {name for name, kind in types if any(n == name and k != kind for n, k in types)}
+    types = {column.name: column.dtype for frame in frames for column in frame}
+    mixed = {c.name for frame in frames for c in frame if c.dtype != types[c.name]}
     frames = [f.with_columns(as_text(c) for c in f if c.name in mixed) for f in frames]
     fields = pl.concat([part.fields for part in parts], how="diagonal")
     return Records(pl.concat(frames, how="diagonal"), fields)
 
 
 def _read_entries(path: StrPath, text: str, ending: str) -> Iterator[Paper] | None:
-    """The papers of a text that is no table. Its content decides, as exports often end in .txt."""
+    """Read BibTeX or tagged text, or return None. The content decides, as many end in .txt."""
     head = text[:HEAD_CHARACTERS]
     if ending in (".bib", ".bibtex") or _BIBTEX.match(head):
         from hubless.formats.records import bibtex
@@ -105,7 +105,7 @@ def _from_table(
 ) -> Records:
     fields = table.select_fields(path, rows, named)
     if "name" not in fields.columns:
-        return _from_papers(tabulate(path, table.read_papers(fields), keep))
+        return _from_papers(author_rows(path, table.read_papers(fields), keep))
     fields = table.author_records(fields)
     if keep is None:
         return Records(rows, fields)
@@ -115,7 +115,7 @@ def _from_table(
 
 
 def _from_papers(fields: pl.DataFrame) -> Records:
-    short = [column.name for column in fields if column.name not in OF_THE_PAPER]
+    short = [column.name for column in fields if column.name not in PAPER_FIELDS]
     fields = fields.with_columns(table.tidy(fields[field]) for field in ("name", "title", "venue"))
     # The braces that mark an organisation are no part of its name.
     unmarked = pl.col("name", "coauthors").str.replace_all(r"\{([^{};]*)\}", "$1")

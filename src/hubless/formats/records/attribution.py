@@ -1,15 +1,15 @@
-"""Whose affiliation, e-mail address and ORCID is whose, where a paper lists all in one field."""
+"""Assign affiliations, e-mail addresses and ORCIDs to authors, when one field lists them all."""
 
 import re
 import unicodedata
 from collections import Counter
 from functools import cached_property, lru_cache
 
-from hubless.formats.records.bylines import is_somebody, listed_items
+from hubless.formats.records.bylines import is_real_name, listed_items
 
 ORCID = re.compile(r"\b(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dXx])\b")
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
-# Addresses that belong to nobody in particular say little once there are many.
+# An address that cannot be assigned goes to all authors, unless it is longer than this.
 MAX_SHARED_ADDRESS = 500
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]([^\[]*)")
 _PARENTHESISED = re.compile(r"(?:^|(?<=[.;] ))\(([^()]*)\) ")
@@ -18,7 +18,7 @@ Values = list[str | None]
 
 
 class Byline:
-    """Hands each field's items to the authors `names`: by name if they bear one, else in order."""
+    """A paper's authors. An item goes to the author whom it names, or else by its position."""
 
     def __init__(self, names: list[str]) -> None:
         self.names = names
@@ -30,7 +30,7 @@ class Byline:
             items.pop()
         if len(items) != len(self.names):
             return None
-        return [item if is_somebody(item) else None for item in map(str.strip, items)]
+        return [item if is_real_name(item) else None for item in map(str.strip, items)]
 
     def ids(self, text: str) -> Values | None:
         """Scopus ends the list with a semicolon, and leaves no gap for an author without an id."""
@@ -44,7 +44,7 @@ class Byline:
             if item and (number := ORCID.search(item)):
                 label = re.sub(r"(?i)\S*orcid\S*", "", item[: number.start()])
                 named = any(map(str.isalpha, label))
-                owner = self._whose(label) if named else None if items is None else place
+                owner = self._author_named(label) if named else None if items is None else place
                 if owner is not None:
                     found[owner] = "-".join(number.groups()).upper()
         return found
@@ -61,29 +61,29 @@ class Byline:
             return self._by_labels([(name, rest.removesuffix(")")) for name, _, rest in entries])
         if (items := self.in_order(text)) is None:
             shared = text.replace("|", "; ") if len(text) <= MAX_SHARED_ADDRESS else None
-            return [shared if shared and is_somebody(shared) else None] * len(self.names)
+            return [shared if shared and is_real_name(shared) else None] * len(self.names)
         return [item and _without_name(item, n) for item, n in zip(items, self.names, strict=True)]
 
     def emails(self, text: str) -> Values:
-        """To the author whom an address spells; a lone one else to the author named before it."""
+        """Assign by the name inside each address, or a lone address by the name before it."""
         found: Values = [None] * len(self.names)
         addresses = list(dict.fromkeys(EMAIL.findall(text)))
         for address in addresses:
             local = "".join(_words(address.partition("@")[0]))
             letters = Counter[int]()
-            for word, authors in self._holders.items():
+            for word, authors in self._authors_by_word.items():
                 if len(word) > 2 and word in local:
                     letters.update(dict.fromkeys(authors, len(word)))
             owner = _only_best(letters)
             if owner is None and len(addresses) == 1:
                 label = re.split(r"[;(]|,[^,]*,", text, maxsplit=1)[0]
-                owner = 0 if len(self.names) == 1 else self._whose(EMAIL.sub("", label))
+                owner = 0 if len(self.names) == 1 else self._author_named(EMAIL.sub("", label))
             if owner is not None:
                 found[owner] = found[owner] or address
         return found
 
     @cached_property
-    def _holders(self) -> dict[str, list[int]]:
+    def _authors_by_word(self) -> dict[str, list[int]]:
         holders: dict[str, list[int]] = {}
         for author, name in enumerate(self.names):
             for word in set(_words(name)):
@@ -91,34 +91,34 @@ class Byline:
         return holders
 
     @cached_property
-    def _places(self) -> dict[str, list[int]]:
+    def _authors_by_name(self) -> dict[str, list[int]]:
         places: dict[str, list[int]] = {}
         for author, name in enumerate(self.names):
             places.setdefault(name, []).append(author)
         return places
 
-    def _whose(self, label: str) -> int | None:
-        """The one author who shares most words with `label`, and whose first letters agree."""
-        if len(exact := self._places.get(label.strip(" /"), [])) == 1:
+    def _author_named(self, label: str) -> int | None:
+        """Find the one author who shares the most words with `label` and whose initials agree."""
+        if len(exact := self._authors_by_name.get(label.strip(" /"), [])) == 1:
             return exact[0]
-        words, merit = _words(label), Counter[int]()
+        words, scores = _words(label), Counter[int]()
         for word in words:
-            merit.update(self._holders.get(word, ()) if len(word) > 1 else ())
-        for author in merit:
+            scores.update(self._authors_by_word.get(word, ()) if len(word) > 1 else ())
+        for author in scores:
             own = _words(self.names[author])
             theirs, others = (
                 {w[0] for w in a if w not in b or len(w) == 1}
                 for a, b in ((words, own), (own, words))
             )
             agree = theirs & others or not theirs or not others
-            merit[author] = 2 * merit[author] + bool(theirs & others) if agree else 0
-        return _only_best(+merit)
+            scores[author] = 2 * scores[author] + bool(theirs & others) if agree else 0
+        return _only_best(+scores)
 
     def _by_labels(self, groups: list[tuple[str, str]]) -> Values:
         addresses: list[list[str]] = [[] for _ in self.names]
         for labels, address in groups:
             for label in EMAIL.sub("", labels).split(";"):
-                if (owner := self._whose(label)) is not None:
+                if (owner := self._author_named(label)) is not None:
                     addresses[owner].append(address.strip(" ;.,"))
         return ["; ".join(filter(None, own)) or None for own in addresses]
 
@@ -129,8 +129,8 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub("[\u0300-\u036f]", "", decomposed))
 
 
-def _only_best(merit: Counter[int]) -> int | None:
-    best = merit.most_common(2)
+def _only_best(scores: Counter[int]) -> int | None:
+    best = scores.most_common(2)
     return best[0][0] if best and (len(best) == 1 or best[0][1] > best[1][1]) else None
 
 
@@ -144,7 +144,7 @@ def _without_name(item: str, name: str) -> str | None:
 
 
 def _outside_parentheses(text: str) -> list[str]:
-    """`text` parted at the semicolons that no parenthesis encloses."""
+    """Split `text` at the semicolons that are outside parentheses."""
     parts, start, depth = [], 0, 0
     for mark in re.finditer("[();]", text):
         depth = max(0, depth + (mark[0] == "(") - (mark[0] == ")"))

@@ -23,8 +23,8 @@ VENUE_FIELDS = ("journal", "journaltitle", "booktitle", "school", "institution",
 _LATEX = LatexNodes2Text()
 _BRACE_BELOW = re.compile(r"^([ \t]*@[ \t]*\w+)(\s+)([{(])", re.MULTILINE)
 _ENTRY = re.compile(r"^[ \t]*@\s*\w+\s*[{(]", re.MULTILINE)
-_STAND_INS = "\ue000\ue001\ue002\ue003"  # private characters, for marks that part nothing
-_HIDE, _SHOW = str.maketrans(",; .", _STAND_INS), str.maketrans(_STAND_INS, ",; .")
+_PLACEHOLDERS = "\ue000\ue001\ue002\ue003"  # private-use characters that hide protected punctuation
+_HIDE, _SHOW = str.maketrans(",; .", _PLACEHOLDERS), str.maketrans(_PLACEHOLDERS, ",; .")
 
 # Both libraries would print what this module reports itself.
 for _library in ("bibtexparser", "pylatexenc"):
@@ -50,7 +50,7 @@ def read_entries(path: StrPath, text: str) -> Iterator[Paper]:
 
 
 def _bylines(path: StrPath, entries: list[tuple[str, dict[str, str]]]) -> list[list[str]]:
-    """Each entry's authors, parted by `and` as BibTeX wants, or by commas as people type them.
+    """Split each entry's authors at `and`, as BibTeX requires, or at commas, as people type.
 
     `Ada Quill, Ravi Tembo` has the form of `Garcia Lopez, Maria Jose`. It is two people if the
     file has one of them elsewhere, or if the entry's other authors are not inverted.
@@ -77,8 +77,8 @@ def _bylines(path: StrPath, entries: list[tuple[str, dict[str, str]]]) -> list[l
         bylines.append(names)
     if doubtful:
         warn(
-            f"{path}: in {len(doubtful):,} entries ({', '.join(doubtful[:10])}) a comma stands "
-            "between two runs of words, which are read as one author's surname and given names. "
+            f"{path}: in {len(doubtful):,} entries ({', '.join(doubtful[:10])}) a comma could "
+            "separate two authors, but is read as separating one author's surname and given names. "
             "If they are two authors, join them by `and`."
         )
     return bylines
@@ -86,7 +86,7 @@ def _bylines(path: StrPath, entries: list[tuple[str, dict[str, str]]]) -> list[l
 
 @lru_cache(maxsize=2**16)
 def _people(author: str, by_commas: bool) -> list[str]:
-    """What stands between two `and`s, parted at the commas or semicolons outside any braces."""
+    """Split the text between two `and`s at the commas or semicolons outside braces."""
     marks, depth = [], 0
     for piece in re.split(r"(\\.|[{}])", author):
         depth += (piece == "{") - (piece == "}")

@@ -1,4 +1,4 @@
-"""A paper's authors, out of the one cell or field that holds them all."""
+"""Split the one cell or field that holds all of a paper's authors into their names."""
 
 import ast
 import html
@@ -30,7 +30,7 @@ _AND = re.compile(r",?\s+(?:and|AND|&)\s+")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _NAMED = re.compile(rf"""["'](?:display_|full_?)?name["']: ?({_QUOTED.pattern})""")
 _LIST = re.compile(r"""(c?\(|\[|\{)\s*u?["']""")
-_NOBODY = re.compile(
+_PLACEHOLDER = re.compile(
     r"\[?(anon(ymous)?\.?|no authors? .*|others|et\.? al\.?|n/?a|nan|none|null|unknown)?\]?",
     re.IGNORECASE,
 )
@@ -43,7 +43,7 @@ _PREFIX = re.compile(r"\b(?:D[aeiu]|Del|El|Fitz|L[aeo]|Van)$")
 
 
 def is_organisation(name: str) -> bool:
-    """By the braces that BibTeX puts around one, or by a word that no person's name has."""
+    """Detect an organisation by BibTeX's braces, or by a word that no person's name has."""
     return name[:1] + name[-1:] == "{}" or (" " in name and bool(_ORGANISATION.search(name)))
 
 
@@ -51,25 +51,25 @@ def as_organisation(name: str) -> str:
     return name if is_organisation(name) else f"{{{name}}}"
 
 
-def is_somebody(name: str) -> bool:
-    return not _NOBODY.fullmatch(name)
+def is_real_name(name: str) -> bool:
+    return not _PLACEHOLDER.fullmatch(name)
 
 
-def commas_part_people(bylines: Iterable[str]) -> bool:
-    """Whether in this column `Garcia Lopez, Maria Jose` is two people, as it has no better mark."""
+def commas_separate_authors(bylines: Iterable[str]) -> bool:
+    """Decide whether `Garcia Lopez, Maria Jose` is two people, by the whole column's style."""
     votes = (-1 if _SEPARATOR.search(text) else text.count(",") > 1 for text in bylines)
     return sum(votes) >= 0
 
 
 def split_byline(text: str, by_commas: bool = True) -> list[str]:
-    """Part at `;`, `|`, `and` or commas, or read a list as Python, JSON or R prints it.
+    """Split at `;`, `|`, `and` or commas, or read a list as Python, JSON or R prints it.
 
     A gap between two separators is kept as "", so that a list of ids beside it stays in step.
     """
     if items := listed_items(text):
         return items
     text = _ET_AL.sub("", html.unescape(text) if "&" in text else text).strip()
-    if not is_somebody(text):
+    if not is_real_name(text):
         return []
     if text[0] + text[-1] == "[]":
         text = text[1:-1]
@@ -97,7 +97,7 @@ def split_at_commas(text: str, by_commas: bool = True) -> list[str]:
             parts[-1] += f", {part}"
         else:
             parts.append(part)
-    whole = list(map(_is_whole, parts))
+    whole = list(map(_is_full_name, parts))
     if len(parts) == 2:
         plain = any(_INITIAL.match(part) or "," in part for part in parts) or all(
             _is_initials(part.split()[-1]) for part in parts
@@ -139,19 +139,19 @@ def _split_abbreviated(text: str) -> list[str]:
 
 
 def _split_at_and(text: str) -> list[str]:
-    """But not in `Food and Drug Administration`: a lone word beside an organisation."""
+    """Split at `and`, except inside an organisation such as `Food and Drug Administration`."""
     names: list[str] = []
     for part in _AND.split(text):
         sides = permutations([*names[-1:], part], 2)
-        if any(is_organisation(one) and not _is_whole(other) for one, other in sides):
+        if any(is_organisation(one) and not _is_full_name(other) for one, other in sides):
             names[-1] += f" and {part}"
         else:
             names.append(part)
     return names
 
 
-def _is_whole(name: str) -> bool:
-    """More than a surname alone."""
+def _is_full_name(name: str) -> bool:
+    """Whether `name` is more than a surname."""
     if EAST_ASIAN.match(name):
         return len(name) > 1
     words = [word for word in re.split(r"[\s.,]+", name) if word and not _SUFFIX.fullmatch(word)]

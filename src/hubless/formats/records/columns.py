@@ -9,27 +9,17 @@ import polars as pl
 from hubless.errors import InputError, unknown
 from hubless.formats.records import bylines
 from hubless.formats.records.headings import CUMULATIVE, PLAIN, TABLES, Headings, simplify
-from hubless.formats.records.papers import FIELDS, Paper, make_paper, without_empty
+from hubless.formats.records.papers import FIELDS, TEXT_FIELDS, Paper, make_paper, without_empty
 from hubless.formats.spreadsheets import as_text
 from hubless.formats.streams import StrPath
 from hubless.formats.tables import lines_of, split_rows
 
-TEXT_FIELDS = (
-    "coauthors",
-    "title",
-    "venue",
-    "affiliation",
-    "email",
-    "orcid",
-    "keywords",
-    "abstract",
-)
 KNOWN = frozenset(simplify(h) for table in TABLES.values() for h in chain(*table.values()))
 _WITH_ID = re.compile(r"(.*?) ?\((\d{5,})\)")
 
 
 def select_fields(path: StrPath, rows: pl.DataFrame, named: Mapping[str, str]) -> pl.DataFrame:
-    """The table's fields as text. It has `name` if a row is an author's, and else `authors`."""
+    """Return the fields as text, with `name` if each row is an author and `authors` if not."""
     found = _find_columns(path, rows.columns, named)
     fields: dict[str, pl.Series] = {}
     for field, columns in found.items():
@@ -48,18 +38,14 @@ def select_fields(path: StrPath, rows: pl.DataFrame, named: Mapping[str, str]) -
             fields.setdefault("coauthors", fields.pop("authors"))
         else:
             del fields["name"]
-    if "name" in fields:
-        missing = "" if fields.keys() & set(TEXT_FIELDS) else "title, coauthors or venue"
-    else:
-        missing = "" if "authors" in fields else "name"
-    if missing:
+    if not fields.keys() & (TEXT_FIELDS if "name" in fields else ["authors"]):
+        missing, flag = "name", "authors=HEADING for a paper's list, or --column name"
+        if "name" in fields:
+            missing, flag = "title, coauthors or venue", "title"
         headings = ", ".join(repr(column[:40]) for column in rows.columns[:40])
-        flags = (
-            "title" if "name" in fields else "authors=HEADING for a paper's list, or --column name"
-        )
         raise InputError(
             f"{path}: has no column called {missing}. The columns found are: {headings}. Add a "
-            f"header row, or give --column {flags}=HEADING."
+            f"header row, or give --column {flag}=HEADING."
         )
     if rows.is_empty():
         raise InputError(f"{path}: has a header but no records. Export it again.")
@@ -76,9 +62,9 @@ def author_records(fields: pl.DataFrame) -> pl.DataFrame:
     absent = {field: pl.lit(None, pl.String) for field in FIELDS if field not in fields.columns}
     fields = fields.with_columns(**absent)
     cells = fields["coauthors"].drop_nulls().unique()
-    by_commas = bylines.commas_part_people(cells)
+    by_commas = bylines.commas_separate_authors(cells)
     joined = [
-        ";".join(filter(bylines.is_somebody, bylines.split_byline(cell, by_commas))) or None
+        ";".join(filter(bylines.is_real_name, bylines.split_byline(cell, by_commas))) or None
         for cell in cells
     ]
     others = [field for field in TEXT_FIELDS if field in fields.columns and field not in FIELDS]
@@ -90,7 +76,7 @@ def author_records(fields: pl.DataFrame) -> pl.DataFrame:
 
 
 def read_papers(fields: pl.DataFrame) -> Iterator[Paper]:
-    by_commas = bylines.commas_part_people(fields["authors"].drop_nulls())
+    by_commas = bylines.commas_separate_authors(fields["authors"].drop_nulls())
     for row in fields.iter_rows(named=True):
         if text := row.get("run_together"):
             names = bylines.split_run_together(text)
@@ -119,7 +105,7 @@ def transpose_embase(path: StrPath, text: str) -> pl.DataFrame:
 
 
 def _lines_as_items(cells: pl.Series) -> pl.Series:
-    """A name a line, unless a cell has another separator, and so is merely wrapped."""
+    """Treat line breaks as separators between names, unless the cell has another separator."""
     wrapped = cells.str.contains(r"[,;|]|\sand\s").fill_null(True)
     return cells.zip_with(wrapped, cells.str.strip_chars().str.replace_all(r"\s*\n\s*", "; "))
 
@@ -127,11 +113,11 @@ def _lines_as_items(cells: pl.Series) -> pl.Series:
 def _find_columns(
     path: StrPath, columns: list[str], named: Mapping[str, str]
 ) -> dict[str, list[str]]:
-    """For each field its columns: as the user `named` them, or as the likeliest export does."""
+    """Find each field's columns, from the user's `named` headings or the likeliest vendor's."""
     present = {simplify(column): column for column in reversed(columns)}
     plain = set(map(simplify, chain(*PLAIN.values())))
 
-    def telling(headings: Headings) -> int:
+    def distinctive_headings(headings: Headings) -> int:
         return len(set(map(simplify, chain(*headings.values()))) & present.keys() - plain)
 
     # A plain table may well have a column `source` or `ti`, which alone makes it no export.
@@ -140,7 +126,7 @@ def _find_columns(
         for headings in TABLES.values()
         if any(simplify(h) in present for h in headings.get("authors", PLAIN["authors"]))
     ]
-    export = max(likely, key=telling)
+    export = max(likely, key=distinctive_headings)
     found: dict[str, list[str]] = {}
     for field, heading in named.items():
         if field not in PLAIN:

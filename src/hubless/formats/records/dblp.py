@@ -13,7 +13,7 @@ from lxml import etree
 from hubless.errors import InputError
 from hubless.formats import limits
 from hubless.formats.records.attribution import Values
-from hubless.formats.records.papers import Keep, Paper, tabulate
+from hubless.formats.records.papers import Keep, Paper, author_rows
 from hubless.formats.streams import StrPath, open_bytes, read_whole
 from hubless.progress import report
 
@@ -36,12 +36,12 @@ _HOMONYM_NUMBER = re.compile(r" \d{4}$")
 def read_dump(path: StrPath, stream: io.BufferedReader, keep: Keep | None) -> pl.DataFrame:
     """A row for each author that `keep` accepts, with the person's main name as `author_id`.
 
-    A person's page lists their aliases after that name. A page marked as a disambiguation is a
-    bin of papers that nobody has yet sorted into people, so those have no id. A page may come
-    before or after its papers.
+    A person's page lists their aliases after that name. A disambiguation page holds papers that
+    DBLP has not yet assigned to people, so those get no id. A page may come before or after its
+    papers.
     """
     people: dict[str, str | None] = {}
-    rows = tabulate(path, _publications(path, stream, keep, people), keep)
+    rows = author_rows(path, _publications(path, stream, keep, people), keep)
     main_names = pl.Series(list(people.values()), dtype=pl.String)
     return rows.with_columns(pl.col("author_id").replace(list(people), main_names))
 
@@ -54,9 +54,9 @@ def _publications(
         authors = [(text, one) for one in element.iterchildren("author") if (text := _text(one))]
         if element.tag in PERSON_PAGES:
             if element.get("key", "").startswith("homepages/") and authors:
-                is_bin = "disambiguation" in element.get("publtype", "")
-                for alias, _ in authors if is_bin else authors[1:]:
-                    people[alias] = None if is_bin else authors[0][0]
+                is_ambiguous = "disambiguation" in element.get("publtype", "")
+                for alias, _ in authors if is_ambiguous else authors[1:]:
+                    people[alias] = None if is_ambiguous else authors[0][0]
             continue
         names = [_HOMONYM_NUMBER.sub("", text) for text, _ in authors]
         found = found or bool(names)

@@ -10,14 +10,15 @@ import polars as pl
 from hubless.errors import InputError, warn
 from hubless.formats import limits
 from hubless.formats.records.attribution import Byline, Values
-from hubless.formats.records.bylines import is_somebody
+from hubless.formats.records.bylines import is_real_name
 from hubless.formats.records.headings import CUMULATIVE, Headings
 from hubless.formats.streams import StrPath
 
 FIELDS = ("record_id", "name", "author_id", "coauthors", "title", "venue", "year")
 # These are columns only where some record has them.
-OF_THE_AUTHOR = ("affiliation", "email", "orcid")
-OF_THE_PAPER = ("keywords", "abstract")
+AUTHOR_FIELDS = ("affiliation", "email", "orcid")
+PAPER_FIELDS = ("keywords", "abstract")
+TEXT_FIELDS = ("coauthors", "title", "venue", *AUTHOR_FIELDS, *PAPER_FIELDS)
 # More would make the rows of a collaboration's paper grow with the square of its authors.
 MAX_COAUTHORS = 50
 BATCH_PAPERS = 2000
@@ -29,8 +30,8 @@ Keep = Callable[[str], bool]
 
 class Paper(NamedTuple):
     names: list[str]
-    shared: Mapping[str, str | None]  # record_id, title, venue, year, and `OF_THE_PAPER`
-    own: Mapping[str, Values]  # author_id and `OF_THE_AUTHOR`, an item for each name
+    shared: Mapping[str, str | None]  # record_id, title, venue, year, and `PAPER_FIELDS`
+    own: Mapping[str, Values]  # author_id and `AUTHOR_FIELDS`, an item for each name
 
 
 def gather(tags: Mapping[str, str], headings: Headings) -> dict[str, str]:
@@ -45,23 +46,23 @@ def gather(tags: Mapping[str, str], headings: Headings) -> dict[str, str]:
 def make_paper(names: list[str], fields: Mapping[str, str | None]) -> Paper:
     """From an export's `fields`, each of which holds the items of all authors in one text."""
     byline, own = Byline(names), {}
-    for field, share_out in (
+    for field, assign in (
         ("author_id", byline.ids),
         ("affiliation", byline.affiliations),
         ("email", byline.emails),
         ("orcid", byline.orcids),
     ):
-        if names and (text := fields.get(field)) and (values := share_out(text)):
+        if names and (text := fields.get(field)) and (values := assign(text)):
             own[field] = values
     year = _YEAR.search(fields.get("year") or "")
     venue = _CITATION.sub("", fields.get("venue") or "")
     return Paper(names, {**fields, "year": year and year[0], "venue": venue}, own)
 
 
-def tabulate(path: StrPath, papers: Iterable[Paper], keep: Keep | None) -> pl.DataFrame:
+def author_rows(path: StrPath, papers: Iterable[Paper], keep: Keep | None) -> pl.DataFrame:
     """A row for each author that `keep` accepts. `record_id` is the entry's key, or its number."""
-    schema = dict.fromkeys(FIELDS + OF_THE_AUTHOR + OF_THE_PAPER, pl.String)
-    shared = ("record_id", "title", "venue", "year", *OF_THE_PAPER)
+    schema = dict.fromkeys(FIELDS + AUTHOR_FIELDS + PAPER_FIELDS, pl.String)
+    shared = ("record_id", "title", "venue", "year", *PAPER_FIELDS)
     frame, entries, anonymous, crowded = pl.DataFrame(schema=schema), enumerate(papers, 1), [], 0
     number = 0
     while batch := list(islice(entries, BATCH_PAPERS)):
@@ -70,7 +71,7 @@ def tabulate(path: StrPath, papers: Iterable[Paper], keep: Keep | None) -> pl.Da
         of_paper: list[int] = []
         for number, paper in batch:
             key = paper.shared.get("record_id") or str(number)
-            places = _check(path, key, paper.names)
+            places = _named_positions(path, key, paper.names)
             if not places:
                 anonymous.append(key)
             crowded += len(places) > MAX_COAUTHORS + 1
@@ -102,14 +103,14 @@ def without_empty(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.select(c.name for c in frame if c.name in FIELDS or c.null_count() < len(c))
 
 
-def _check(path: StrPath, key: str, names: list[str]) -> list[int]:
+def _named_positions(path: StrPath, key: str, names: list[str]) -> list[int]:
     """The places in the list of authors that hold a name."""
     if len(names) > limits.MAX_AUTHORS:
         raise InputError(
             f"{path}: the entry {key!r} has {len(names):,} authors, past the limit of "
             f"{limits.MAX_AUTHORS:,}. Shorten its list, or remove it."
         )
-    return [place for place, name in enumerate(names) if is_somebody(name)]
+    return [place for place, name in enumerate(names) if is_real_name(name)]
 
 
 def _add_authors(
@@ -122,7 +123,7 @@ def _add_authors(
         others = names[first:at] + names[at + 1 : first + MAX_COAUTHORS + 1]
         columns["name"].append(names[at])
         columns["coauthors"].append(";".join(others) or None)
-    for field in ("author_id", *OF_THE_AUTHOR):
+    for field in ("author_id", *AUTHOR_FIELDS):
         values = paper.own.get(field)
         columns[field] += [values[places[at]] for at in kept] if values else [None] * len(kept)
     return len(kept)

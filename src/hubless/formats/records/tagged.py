@@ -1,4 +1,4 @@
-"""Exports with a field a line: RIS, Web of Science's plain text, MEDLINE, and Embase by row."""
+"""Exports with a field a line: RIS, Web of Science's plain text, and MEDLINE."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from hubless.errors import InputError
 from hubless.formats.records.attribution import EMAIL, ORCID, Values
 from hubless.formats.records.bylines import as_organisation
 from hubless.formats.records.headings import MEDLINE, RIS, WEB_OF_SCIENCE, Headings
-from hubless.formats.records.papers import OF_THE_AUTHOR, Paper, gather, make_paper
+from hubless.formats.records.papers import AUTHOR_FIELDS, Paper, gather, make_paper
 from hubless.formats.streams import StrPath
 from hubless.formats.text import split_lines
 
@@ -45,7 +45,7 @@ def read_web_of_science(path: StrPath, text: str) -> Iterator[Paper]:
 def _parse(
     path: StrPath, lines: list[str], parser: type[rispy.RisParser], start: str, headings: Headings
 ) -> Iterator[dict[str, list[str]]]:
-    """Each entry's lines by tag. rispy would drop an entry that lacks its end, or run it on."""
+    """Yield each entry's lines by tag. rispy alone would not report an entry with no end."""
     opened = None
     for number, line in enumerate([*lines, start], 1):
         if line.startswith(start):
@@ -108,5 +108,5 @@ def _medline_paper(entry: list[list[str]]) -> Paper:
     fields = gather(tags, MEDLINE)
     # MEDLINE ends every title with a full stop, and brackets one that it has translated.
     fields["title"] = re.sub(r"^\[(.*)\]$", r"\1", fields.get("title", "").removesuffix("."))
-    own: dict[str, Values] = {f: [one.get(f) or None for one in authors] for f in OF_THE_AUTHOR}
+    own: dict[str, Values] = {f: [one.get(f) or None for one in authors] for f in AUTHOR_FIELDS}
     return make_paper([one["name"] for one in authors], fields)._replace(own=own)

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from hubless.errors import InputError, warn
-from hubless.formats.archives import Content, Member, members, read_member
+from hubless.formats.archives import Content, members, read_member
 from hubless.formats.spaces import Space
 from hubless.formats.streams import StrPath
 from hubless.progress import report
@@ -28,7 +28,7 @@ def is_decaf_image(name: PurePosixPath) -> bool:
 
 
 def read_decaf(path: StrPath) -> Space:
-    """Images in the order of their names, so that an archive and its folder give the same rows."""
+    """Read the images in name order, so that an archive and its folder give the same rows."""
     images: dict[tuple[str, str], np.ndarray] = {}
     width = None
     for member in members(path):
@@ -57,7 +57,11 @@ def read_awa2(path: StrPath, classes: StrPath | None) -> Space:
             f"{place}: has labels other than 1 to {len(names)}, the classes in "
             f"{classes or path}. Give the {CLASSES} that belongs to these features."
         )
-    tables = [_read_table(member) for member in members(path) if member.name.name == AWA2_FEATURES]
+    tables = []
+    for member in members(path):
+        if member.name.name == AWA2_FEATURES:
+            with member.open() as stream:
+                tables.append(_table(stream, member.place))
     if [len(table) for table in tables] != [len(labels)]:
         raise InputError(
             f"{path}: has {len(labels):,} labels but {sum(map(len, tables)):,} rows in "
@@ -95,11 +99,6 @@ def _class_names(content: Content) -> list[str]:
             f"{content.place}: is not a list of classes numbered from 1, such as '1 antelope'. "
             f"Give the {CLASSES} of AwA's base archive."
         ) from error
-
-
-def _read_table(member: Member) -> np.ndarray:
-    with member.open() as stream:
-        return _table(stream, member.place)
 
 
 def _table(lines: Iterable[bytes], place: str) -> np.ndarray:

@@ -57,7 +57,7 @@ def read_corpus(*paths: StrPath) -> Tokenised | Prose:
 
 
 def _read_shard(path: Path) -> Tokenised | Prose:
-    """The content tells the layout."""
+    """Detect the layout from the content, and read it."""
     if is_tar(path):
         return Tokenised(_polyglot_sentences(_polyglot_lines(path)))
     blocks = _blocks(partial(open_bytes, path))
@@ -79,7 +79,7 @@ def _blocks(open_stream: Callable[[], AbstractContextManager[IO[bytes]]]) -> Ite
 
 
 def _lines(blocks: Iterable[bytes], place: str) -> Iterator[bytes]:
-    """Lines checked to be UTF-8. One longer than a block, like all of text8, comes in pieces."""
+    """Yield lines that are valid UTF-8. A line longer than a block, as in text8, is split."""
     rest, line_number = b"", 1
     for block in chain(blocks, [b"\n"]):
         text = rest + block
@@ -117,5 +117,5 @@ def _polyglot_lines(path: Path) -> Iterator[bytes]:
 
 
 def _polyglot_sentences(lines: Iterable[bytes]) -> Iterator[bytes]:
-    """Without the lines that number the articles, and in lower case like the dictionaries."""
+    """Drop the lines that number the articles, and use lower case as the dictionaries do."""
     return (line.decode().lower().encode() for line in lines if not POLYGLOT_ARTICLE.match(line))

@@ -15,7 +15,7 @@ from hubless.errors import InputError
 ARTICLE_NAMESPACE = "0"
 # Links into these put a picture or a category on the page, and no words. Each language has its
 # own names for them, besides the English ones.
-UNSEEN_NAMESPACES = {"6": "file", "14": "category"}
+HIDDEN_NAMESPACES = {"6": "file", "14": "category"}
 NOT_PROSE_TAGS = {
     *("ref", "references", "table", "gallery", "imagemap", "timeline", "graph", "mapframe"),
     *("math", "chem", "ce", "hiero", "score", "code", "pre", "source", "syntaxhighlight"),
@@ -30,20 +30,20 @@ _OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
 
 def article_paragraphs(blocks: Iterable[bytes], path: Path) -> Iterator[str]:
     """Yield paragraphs free of markup, leaving out redirects, talk pages and the like."""
-    unseen = {"image", *UNSEEN_NAMESPACES.values()}
+    hidden = {"image", *HIDDEN_NAMESPACES.values()}
     for element in _top_elements(blocks, path):
         for namespace in element.iterfind("{*}namespaces/{*}namespace"):
-            if namespace.get("key") in UNSEEN_NAMESPACES and namespace.text:
-                unseen.add(namespace.text.lower())
+            if namespace.get("key") in HIDDEN_NAMESPACES and namespace.text:
+                hidden.add(namespace.text.lower())
         is_article = element.findtext("{*}ns") == ARTICLE_NAMESPACE
         if is_article and element.find("{*}redirect") is None:
             markup = _FOOTNOTE.sub("", element.findtext("{*}revision/{*}text", ""))
             # Bold and italics are often left open, which would upset the parse of all that follows.
             page = mwparserfromhell.parse(markup, skip_style_tags=True)
-            yield from _LEFT_OVER.sub("", "".join(_prose(page, unseen))).split("\n")
+            yield from _LEFT_OVER.sub("", "".join(_prose(page, hidden))).split("\n")
 
 
-def _prose(code: Wikicode, unseen: set[str]) -> Iterator[str]:
+def _prose(code: Wikicode, hidden: set[str]) -> Iterator[str]:
     """What a reader sees as running text. `strip_code` would keep footnotes, tables and files."""
     for node in code.nodes:
         if isinstance(node, Text):
@@ -51,27 +51,27 @@ def _prose(code: Wikicode, unseen: set[str]) -> Iterator[str]:
         elif isinstance(node, HTMLEntity):
             yield html.unescape(str(node))
         elif isinstance(node, Wikilink):
-            if _is_seen(node, unseen):
-                yield from _prose(node.text or node.title, unseen)
+            if _is_visible(node, hidden):
+                yield from _prose(node.text or node.title, hidden)
         elif isinstance(node, Heading | ExternalLink) and node.title:
-            yield from _prose(node.title, unseen)
+            yield from _prose(node.title, hidden)
         elif isinstance(node, Tag):
             if node.self_closing:  # a line break, or the mark of an item in a list
                 yield " "
             elif str(node.tag).strip().lower() not in NOT_PROSE_TAGS:
-                yield from _prose(node.contents, unseen)
+                yield from _prose(node.contents, hidden)
 
 
-def _is_seen(link: Wikilink, unseen: set[str]) -> bool:
+def _is_visible(link: Wikilink, hidden: set[str]) -> bool:
     prefix, colon, _ = (title := str(link.title)).partition(":")
     is_translation = link.text is None and _OTHER_LANGUAGE.fullmatch(prefix)
     return not colon or not (
-        prefix.strip().lower() in unseen or is_translation or _PICTURE.fullmatch(title)
+        prefix.strip().lower() in hidden or is_translation or _PICTURE.fullmatch(title)
     )
 
 
 def _without_surrogates(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """XML forbids a reference to half a character, and one would cost the whole dump."""
+    """Remove references to surrogates, which are invalid XML and would stop the parser."""
     rest = b""
     for block in blocks:
         block = _SURROGATE.sub(b" ", rest + block)
@@ -81,7 +81,7 @@ def _without_surrogates(blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _top_elements(blocks: Iterable[bytes], path: Path) -> Iterator[Element]:
-    """The site's description and then each page. gensim's reader keeps a husk of every page."""
+    """Yield the site's description and then each page, in constant memory, unlike gensim."""
     parser: XMLPullParser = XMLPullParser(events=("start", "end"))
     open_elements: list[Element] = []
     try:

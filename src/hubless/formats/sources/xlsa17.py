@@ -5,7 +5,6 @@ index counted from 1.
 """
 
 import io
-import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from hubless.errors import InputError
 from hubless.formats.archives import read_member
 from hubless.formats.spaces import Space
-from hubless.formats.streams import StrPath
+from hubless.formats.streams import DAMAGE, StrPath
 
 FEATURES = "res101.mat"
 SPLITS = "att_splits.mat"
@@ -21,7 +20,7 @@ REMEDY = "Fetch xlsa17 again, or put a whole copy in its place."
 
 
 class XlsaSplit(NamedTuple):
-    """Rows of the features, counted from 0. `train` is the makers' training and validation sets."""
+    """Rows of the features, counted from 0. `train` includes the validation set."""
 
     train: np.ndarray
     test_seen: np.ndarray
@@ -41,7 +40,7 @@ def read_xlsa_features(path: StrPath, dataset: str | None) -> Space:
 
 
 def read_xlsa_attributes(path: StrPath, dataset: str | None) -> Space:
-    """The makers' unit-length attributes, untouched so that results compare with theirs."""
+    """Read the unit-length attributes unchanged, so that results compare with published ones."""
     place, (attributes, cells) = _variables(path, SPLITS, dataset, "att", "allclasses_names")
     names = ["".join(map(str, np.ravel(cell))).strip() for cell in cells.ravel()]
     return Space(names, _as_rows(attributes, len(names), place))
@@ -68,15 +67,7 @@ def _variables(
     place, data = read_member(path, file_name, dataset)
     try:
         variables = loadmat(io.BytesIO(data), variable_names=names)
-    except (
-        MatReadError,
-        NotImplementedError,
-        OSError,
-        ValueError,
-        TypeError,
-        IndexError,
-        zlib.error,
-    ) as error:
+    except (*DAMAGE, MatReadError, TypeError, IndexError) as error:
         raise InputError(
             f"{place}: is cut off, or is not a MATLAB file of version 7.2 or older. {REMEDY}"
         ) from error
