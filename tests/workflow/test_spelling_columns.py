@@ -36,7 +36,7 @@ CONFIG = {
 def test_which_methods_run_with_spelling(everywhere, own, spelt):
     config = Config(**CONFIG, spelling=everywhere, experiments={"words": WORDS | own})
     words = config.experiments["words"]
-    assert config.spelt_of(words) == spelt
+    assert config.spelling_methods_of(words) == spelt
     assert {name.removesuffix("+spelling") for name in spelt} <= set(config.methods_of(words))
 
 

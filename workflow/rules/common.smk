@@ -21,8 +21,8 @@ SOURCES = {
 DOWNLOADED = {f"{name}.txt": source.path for name, source in SOURCES.items()}
 
 
-def made(pattern, **names):
-    """Another rule's output for these names, which may have any characters."""
+def output_for(pattern, **names):
+    """Fill another rule's output pattern with these names, escaping any special characters."""
     return pattern.apply_wildcards({key: escape(name) for key, name in names.items()})
 
 
@@ -37,7 +37,7 @@ def look_up(known, part):
 
 
 def file_input(source):
-    """A user's file, whose time does not count, or the note that `download` leaves of it."""
+    """Return a user's file, marked ancient, or the output of `download` that has its path."""
     if source is None:
         return []
     # Snakemake would take braces in a path for a wildcard.
@@ -51,7 +51,7 @@ def download_of(wildcards):
 
 
 def url_variable(wildcards):
-    """A URL may hold a password or a token, so no file or command gets it."""
+    """Pass the URL in an environment variable, to keep credentials out of files and commands."""
     if url := download_of(wildcards).url:
         variable = f"HUBLESS_URL_{wildcards.download[-8:]}"
         os.environ.update({variable: url})
@@ -98,13 +98,13 @@ def unit_length_unless_projected(wildcards):
 
 
 def shards_of(wildcards):
-    """Many for a large input or a download, whose size is not known, or with `--set-scatter`."""
+    """Use several shards for a large input, for a download, or with `--set-scatter`."""
     kind = space_of(wildcards).kind
     source = SPACE_FILES[unescape(wildcards.space)][kind]
     is_asked = "encode" in workflow.resource_settings.overwrite_scatter
     is_split = is_asked or source.url or is_large(kind, source.path)
     return [
-        made(rules.encode.output.shard, space=unescape(wildcards.space), scatteritem=item)
+        output_for(rules.encode.output.shard, space=unescape(wildcards.space), scatteritem=item)
         for item in (gather.encode("{scatteritem}") if is_split else ["1-of-1"])
     ]
 
@@ -117,7 +117,7 @@ def text_columns(wildcards):
 
 def finished_space(name):
     maker = rules.project if settings.spaces[name].project else rules.read_space
-    return made(maker.output.space, space=name)
+    return output_for(maker.output.space, space=name)
 
 
 # Experiments
@@ -152,9 +152,9 @@ def side_of(name, side):
     """The queries (`source`) or the labels (`target`) of a matching experiment."""
     task = settings.experiments[name]
     if task.task == "synthetic":
-        return made(rules.generate.output.space, experiment=name, side=side)
+        return output_for(rules.generate.output.space, experiment=name, side=side)
     if task.task == "classes" and side == "target":
-        return made(rules.label_classes.output.space, experiment=name)
+        return output_for(rules.label_classes.output.space, experiment=name)
     return finished_space(getattr(task, side))
 
 
@@ -197,7 +197,7 @@ def draws_of_records(wildcards):
 
 
 def spelt_methods(wildcards):
-    return settings.spelt_of(task_of(wildcards))
+    return settings.spelling_methods_of(task_of(wildcards))
 
 
 def method_of(wildcards):
@@ -215,18 +215,18 @@ def has_spelling(wildcards):
 
 
 def fit_to_score(wildcards):
-    """Spelling is weighed against the corrected score, so its fit serves one method."""
+    """A fit with spelling depends on the correction, so methods cannot share it."""
     is_spelt = wildcards.method.endswith(WITH_SPELLING)
     return fit_of(name_of(wildcards), wildcards.method if is_spelt else method_of(wildcards).fitted)
 
 
 def spelt_scores(wildcards):
     pattern, name = rules.score.output.scores, name_of(wildcards)
-    return [made(pattern, experiment=name, method=method) for method in spelt_methods(wildcards)]
+    return [output_for(pattern, experiment=name, method=one) for one in spelt_methods(wildcards)]
 
 
 def fit_of(name, mapping):
-    return made(rules.fit.output.model, experiment=name, mapping=str(mapping))
+    return output_for(rules.fit.output.model, experiment=name, mapping=str(mapping))
 
 
 def fits_of(name):
@@ -235,7 +235,7 @@ def fits_of(name):
 
 def for_methods(pattern, name):
     methods = settings.methods_of(settings.experiments[name])
-    return [made(pattern, experiment=name, method=method) for method in methods]
+    return [output_for(pattern, experiment=name, method=method) for method in methods]
 
 
 def generalised_accuracies(wildcards):
@@ -273,11 +273,11 @@ def clustering_modules(wildcards):
 def measures_of(name):
     makers = {"names": rules.measure_names, "migration": rules.migrate}
     maker = makers.get(settings.experiments[name].task, rules.measure)
-    return made(maker.output.measures, experiment=name)
+    return output_for(maker.output.measures, experiment=name)
 
 
 def for_each(pattern, names):
-    return [made(pattern, experiment=name) for name in names]
+    return [output_for(pattern, experiment=name) for name in names]
 
 
 def all_spaces(side):

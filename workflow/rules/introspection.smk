@@ -16,7 +16,7 @@ def params_of(name, wildcards):
 
 
 def inputs_of(name, wildcards):
-    """By name, all but the stamp. A user's file, which is marked ancient, counts by its content."""
+    """Return the inputs but the stamp, by name. A user's (ancient) file gets its digest too."""
     found = {}
     for key, value in getattr(rules, name).input.items():
         if key != "stamp":
@@ -33,10 +33,10 @@ def inputs_of(name, wildcards):
 
 
 def stamp(name, loads=lambda wildcards: [], instead=None):
-    """The input that reruns the rule `name` when its code, params or files are not what they were.
+    """Return an input that reruns the rule `name` when its code, params or files change.
 
     `loads` gives the library's modules that the script loads by name, and not by an import.
-    `instead` gives what to follow in place of all that.
+    `instead` is a function whose result replaces the code, params and files in the fingerprint.
     """
 
     def made_of(wildcards):

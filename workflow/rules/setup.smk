@@ -45,7 +45,7 @@ if shlex.quote(sys.executable) != sys.executable:
 
 
 def lift_default_rate_limit():
-    """Under any limit, each job leaves the scheduler one more wake-up a second, for good."""
+    """With a rate limit, each job permanently adds a wake-up a second to the scheduler."""
     limit = workflow.scheduling_settings.max_jobs_per_timespan
     if limit and (limit.max_jobs, limit.timespan) == (100, 1):
         workflow.scheduler.job_rate_limiter = None

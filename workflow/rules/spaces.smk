@@ -1,5 +1,5 @@
 rule download:
-    """Fetch a URL into `data_dir`. The output is a note, as Snakemake deletes outputs."""
+    """Fetch a URL into `data_dir`. The output holds only its path, as Snakemake deletes outputs."""
     input:
         stamp=stamp("download", instead=download_state),
     output:

@@ -1,4 +1,4 @@
-"""From Snakemake's merged dictionary to a typed config, or to one message."""
+"""Validate Snakemake's config, and turn pydantic's first error into one readable message."""
 
 from collections.abc import Mapping
 from typing import Any

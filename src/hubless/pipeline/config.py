@@ -44,15 +44,16 @@ def _distinct(names: list[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+_ONE_OR_MORE = BeforeValidator(_listed, json_schema_input_type=str | list[str])
 Name = Annotated[str, AfterValidator(_short)]
 MethodName = Annotated[str, AfterValidator(lambda name: str(Method.parse(name)))]
 NamesMethodName = Annotated[str, AfterValidator(_names_method)]
 Share = Annotated[float, Field(gt=0, lt=1)]
-# A path or a URL; of a list, the first that is already in place, or else the last.
+# A path or a URL, or a list of them. The first one found on disk is used, or else the last.
 Sources = Annotated[
     list[Annotated[str, Field(min_length=1)]],
     Field(min_length=1),
-    BeforeValidator(_listed, json_schema_input_type=str | list[str]),
+    _ONE_OR_MORE,
 ]
 
 
@@ -64,7 +65,7 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
-        """Name the nearest key for an unknown one. `key: null` unsets a key that was inherited."""
+        """Suggest the nearest key for an unknown one. `key: null` unsets an inherited key."""
         if not isinstance(given, dict):
             return given
         keys = [field.alias or name for name, field in cls.model_fields.items()]
@@ -86,7 +87,7 @@ class Word2Vec(Section):
     epochs: PositiveInt = 5
     """Passes over the corpus."""
     learning_rate: PositiveFloat = 0.05
-    """At the start. This is the original tool's; gensim's own default is half of it."""
+    """The initial learning rate. The default is the original tool's, and twice gensim's."""
     threads: PositiveInt = 1
     """More than one is faster, but the vectors then differ from run to run."""
 
@@ -95,7 +96,7 @@ class Downloads(Section):
     """How URLs are fetched."""
 
     attempts: PositiveInt = 5
-    """Give up after so many tries in a row that get no further."""
+    """Give up after this many tries in a row that make no progress."""
     timeout: PositiveFloat = 60.0
     """Seconds of silence that count as a failed try."""
     sha256: dict[str, Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]] = {}
@@ -131,9 +132,9 @@ class SpaceSection(Section):
     builtin: Literal["wikipedia-sample", "digit-images", "seven-segment-codes"] | None = None
     """Data that comes with the install. The first is a corpus."""
     limit: PositiveInt | None = None
-    """Keep only the first so many rows; of a corpus, the most frequent words."""
+    """Keep at most this many rows: the first ones or, of a corpus, the most frequent words."""
     project: PositiveInt | None = None
-    """Reduce to so many dimensions by Gaussian random projection."""
+    """Reduce to this many dimensions by Gaussian random projection."""
     unit_length: bool = False
     """Scale each vector, and each class's vector made from them, to length 1."""
     language: str | None = None
@@ -148,9 +149,7 @@ class SpaceSection(Section):
     """AwA2's base archive or classes.txt, which names the classes of its features."""
     prompt: str | None = None
     """Put before each of `texts`, such as E5's "query: "."""
-    column: Annotated[
-        list[str], BeforeValidator(_listed, json_schema_input_type=str | list[str])
-    ] = []
+    column: Annotated[list[str], _ONE_OR_MORE] = []
     """The columns of `texts` that hold the text, or a template such as "{name}. {description}"."""
     class_column: str | None = None
     """The column of `texts` that holds each one's class."""
@@ -194,11 +193,11 @@ class Task(Section):
     note: str = ""
     """A sentence on the data, shown with its table."""
     published: str | None = None
-    """The paper's name for the same data. Its figures are shown unless a later source stood in."""
+    """The paper's name for the same data. Its figures are shown unless a fallback is used."""
 
     @property
     def is_inductive(self) -> bool:
-        """Whether a method knows no queries but those of its training pairs."""
+        """Whether methods see only the queries of their training pairs."""
         return getattr(self, "inductive", isinstance(self, RetrievalTask))
 
     @property
@@ -264,7 +263,7 @@ class RetrievalTask(MatchingTask):
     pairs: Sources | None = None
     """The right answers, such as BEIR's qrels. Without them, equal keys make the pairs."""
     train_pairs: Sources | None = None
-    """Pairs to fit on, whose queries are the sample. Without them, `pairs` are split at random."""
+    """Training pairs, which also give the sample of queries. By default `pairs` are split."""
     same_space: bool = True
     """One model encoded both sides."""
     encoding: str | None = None
@@ -306,7 +305,7 @@ class ClassesTask(MatchingTask):
 
 
 class MigrationTask(Task):
-    """A move from one embedding model to another, rehearsed where both have embedded it all."""
+    """A move from one embedding model to another, simulated on data that both have embedded."""
 
     task: Literal["migration"]
     old: Name
@@ -320,7 +319,7 @@ class MigrationTask(Task):
     pairs: Sources
     """The right answers, such as BEIR's qrels."""
     train_pairs: Sources | None = None
-    """Pairs whose queries are the sample. Without them, half the queries of `pairs` are."""
+    """Pairs that give the sample of queries. By default it is half the queries of `pairs`."""
     first: Annotated[int, Field(ge=20)] = 2000
     """How many documents are embedded again before the fit."""
     method: MethodName = "auto"
@@ -348,9 +347,9 @@ class NamesTask(Task):
     abbreviate: bool = False
     """Take the full name as the truth, and show the methods only `J. Smith`."""
     names: PositiveInt | list[str] | None = None
-    """So many names, drawn for each fold, or these. Without it, all."""
+    """How many names to draw for each fold, or a list of names. By default all are used."""
     records_per_name: PositiveInt | None = None
-    """Draw at most so many records of a name for each fold. If nothing is drawn, there is one."""
+    """Draw at most this many records of a name for each fold. With no draws there is one fold."""
 
 
 AnyTask = Annotated[
@@ -367,7 +366,7 @@ class RunConfig(Section):
     test_share: Share = 0.2
     """The share of source words, or of classes, that a random split holds out."""
     disjoint_folds: bool = False
-    """Deal the words or classes into folds that share none, in place of random splits."""
+    """Divide the words or classes into disjoint folds, instead of splitting at random."""
     data_dir: str = "resources"
     """Relative paths start here, and URLs are downloaded here."""
     run: Annotated[
@@ -379,11 +378,11 @@ class RunConfig(Section):
     spelling: bool = False
     """Run the methods of every dictionary with the keys' spelling too, in columns of their own."""
     reference_size: PositiveInt = 20_000
-    """The most source vectors that stand for all queries in a correction."""
+    """The largest number of source vectors that a correction uses as its sample of queries."""
     theory: bool = True
     """Check the paper's lemma and theorems by simulation."""
     threads: PositiveInt = 1
-    """Of each job that fits or scores. Above 1, the last digits may depend on `--cores`."""
+    """Threads for each job that fits or scores. Above 1, last digits may depend on `--cores`."""
     word2vec: Word2Vec = Word2Vec()
     """How a corpus becomes word vectors."""
     downloads: Downloads = Downloads()
@@ -437,7 +436,7 @@ class RunConfig(Section):
         spelt = named if isinstance(named := getattr(experiment, "spelling", None), list) else []
         return list(dict.fromkeys([*(experiment.methods or self.methods), *extra, *spelt]))
 
-    def spelt_of(self, experiment: Task) -> list[str]:
+    def spelling_methods_of(self, experiment: Task) -> list[str]:
         """The methods that also run with spelling, as their fits and scores are named."""
         if not isinstance(experiment, PairsTask):
             return []
@@ -461,7 +460,7 @@ class RunConfig(Section):
 
 
 def _correction_sections() -> dict[str, Any]:
-    """A section for each correction that has settings, so that a new one needs no line here."""
+    """Make a section for each correction with settings, so that a new one needs no code here."""
     sections = {}
     for name, entry in CORRECTIONS.items():
         keys: dict[str, Any] = {

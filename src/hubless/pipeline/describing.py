@@ -25,7 +25,7 @@ def describe(config: RunConfig, experiment: AnyTask) -> dict[str, Any]:
     described = {
         "task": experiment.task,
         "methods": config.methods_of(experiment),
-        "with_spelling": config.spelt_of(experiment),
+        "with_spelling": config.spelling_methods_of(experiment),
         "note": experiment.note,
         "published": published,
         "substituted": substituted and bool(experiment.published),

@@ -1,4 +1,4 @@
-"""One message for a run that cannot go on, where Snakemake would show a traceback or a command."""
+"""Report a failed run with one message, instead of Snakemake's traceback or command line."""
 
 import sys
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ def writing_in(folder: str) -> Iterator[None]:
 
 @exit_on_bad_input()
 def check_writable(folder: str) -> None:
-    """Before the first job, for which Snakemake would delete outputs and make folders."""
+    """Stop before the first job, and before Snakemake deletes outputs, if writing would fail."""
     import tempfile  # Jobs import this module, and have no use for that one.
 
     with writing_in(folder):

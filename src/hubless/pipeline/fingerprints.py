@@ -17,9 +17,9 @@ def fingerprint(*values: Any) -> str:
 
 
 def code_fingerprint(script: Path, modules: Iterable[str] = ()) -> str:
-    """Of `script`, of `modules`, and of every hubless module that they import, however deep.
+    """Fingerprint `script`, `modules`, and every hubless module that they import at any depth.
 
-    It is taken of syntax trees, so comments, docstrings and layout don't count.
+    Only syntax trees are hashed, so comments, docstrings and layout do not count.
     """
     pending = [script, *filter(None, map(_file_of, modules))]
     digests: dict[Path, str] = {}
@@ -42,7 +42,7 @@ def _file_of(module: str) -> Path | None:
 
 @cache
 def _read(file: Path) -> tuple[str, list[Path]]:
-    """A module's fingerprint, with that of any data beside it that it names; and its imports."""
+    """Return the fingerprint of a module and the data files that it names, and its imports."""
     tree = ast.parse(file.read_bytes())
     imported = []
     for node in _statements(tree):
@@ -61,7 +61,7 @@ def _data_in(folder: Path) -> list[Path]:
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Every statement below `node`, from which docstrings are removed on the way."""
+    """Yield every statement below `node`, and remove the docstrings from the tree."""
     for block in ("body", "orelse", "handlers", "finalbody", "cases"):
         statements = getattr(node, block, [])
         statements[:] = [

@@ -1,7 +1,7 @@
 """One job of the workflow, as its script sees it.
 
-A script imports the library inside `with running(snakemake) as job`, by when the thread limits,
-which are read once at import, have been set.
+A script imports the library inside `with running(snakemake) as job`. `running` sets the thread
+limits first, because the numerical libraries read them only once, when they are imported.
 """
 
 import gc
@@ -28,7 +28,7 @@ LIBRARIES += ["torch", "transformers", "sentence_transformers"]
 # Snakemake sets those of OpenMP and the BLAS.
 THREAD_VARIABLES = ("NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "RAYON_NUM_THREADS")
 # An output of the rule `download`, which holds the path of its file.
-POINTER = re.compile(r"/downloads/[^/]+-[0-9a-f]{8}\.txt$")
+DOWNLOAD_OUTPUT = re.compile(r"/downloads/[^/]+-[0-9a-f]{8}\.txt$")
 
 
 class Job:
@@ -42,17 +42,17 @@ class Job:
         self._files: dict[str, str] = {}
 
     def file(self, name: str) -> Any:
-        """The path of the user's file or the download behind that input; None if there is none."""
+        """Return the path of the user's file or download for that input, or None if it is unset."""
         given = self.input.get(name)
         if not given:
             return None
-        if POINTER.search(given):
+        if DOWNLOAD_OUTPUT.search(given):
             given = os.fsdecode(Path(given).read_bytes().removesuffix(b"\n"))
         self._files[name] = given
         return given
 
     def notes(self, **facts: Any) -> dict[str, Any]:
-        """The metadata of an output: what made it, and any `facts` about it."""
+        """Return the metadata for an output: how it was made, and any other `facts`."""
         used = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
         versions = {"python": sys.version.split()[0], **used}
         made = {"parameters": self.params, "files": self._files, "versions": versions}
@@ -68,7 +68,7 @@ def running(snakemake: Any) -> Iterator[Job]:
     try:
         _log_to(log, output)
         if output.endswith(".parquet"):
-            _keep_arrow_from_pandas()
+            _skip_pandas_import()
         yield Job(snakemake)
         if stamp := snakemake.input.get("stamp"):
             record_outputs(stamp, snakemake.output)
@@ -87,8 +87,8 @@ def running(snakemake: Any) -> Iterator[Job]:
     gc.freeze()  # The collection at exit would walk through all that was imported.
 
 
-def _keep_arrow_from_pandas() -> None:
-    """pyarrow looks once for pandas, and to import it takes as long as all else in a small job."""
+def _skip_pandas_import() -> None:
+    """Stop pyarrow from importing pandas, which would double the time of a small job."""
     if "pandas" not in sys.modules:
         import pyarrow
 
@@ -115,7 +115,7 @@ def _log_to(log: str, output: str) -> None:
 
 
 def _fail(log: str, failure: str, status: int) -> None:
-    """End the log with `failure`, which the run shows last. A full disk leaves only stderr."""
+    """Append `failure` to the log for the run to show at its end, or else print it, and exit."""
     try:
         with Path(log).open("a", encoding="utf-8", errors="backslashreplace") as file:
             print(failure, file=file)

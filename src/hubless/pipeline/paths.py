@@ -4,9 +4,9 @@ from urllib.parse import quote, unquote
 
 
 def escape(name: str) -> str:
-    """`name` as one harmless part of a path, whatever characters it has.
+    """Encode `name`, whatever characters it has, as one safe component of a path.
 
-    As in a URL but with `~`, since Slurm expands a `%` in the path of a job's log.
+    This is percent-encoding with `~` for `%`, because Slurm expands `%` in the path of a log.
     """
     quoted = quote(name, safe="+").replace("~", "%7E")
     return ("%2E" + quoted[1:] if quoted[0] == "." else quoted).replace("%", "~")

@@ -12,7 +12,7 @@ from hubless.matching.method import Method
 
 # The priority of the jobs that read users' files, so that a fault in one shows early.
 BAD_INPUT_FIRST = 1
-# A job's own Snakemake, which runs beside it in the allocation, and a slow shared file system.
+# For the Snakemake process that runs beside each job, and for a slow shared file system.
 OVERHEAD_MB = 400
 OVERHEAD_MINUTES = 5
 PACKED_ENDINGS = (".gz", ".bz2", ".xz", ".lzma", ".zip", ".tgz")
@@ -20,8 +20,7 @@ PACKING_RATIO = 4
 # A row of a space whose file is read only in part: 4,096 dimensions of float32.
 WIDEST_ROW_MB = 0.016
 
-
-# Past these, encoding is worth splitting, though each shard loads the model anew.
+# Above these sizes, encoding is split into shards, although each one loads the model again.
 LARGE_MB = {"texts": 1, "images": 10}
 
 
@@ -34,7 +33,7 @@ class Need(NamedTuple):
     minutes: float
 
 
-# A fit's memory whatever its size, which is mostly a kernel matrix, and minutes for an MB and fold.
+# Each fit's fixed memory (mostly a kernel matrix), and its minutes per MB of input and per fold.
 FITS = {
     "auto": Need(1500, 0.2),
     "contrastive": Need(600, 0.04),
@@ -108,7 +107,7 @@ def _need(rule: str, params: Mapping[str, Any], sizes: list[float], folds: int) 
 
 
 def _megabytes(path: Path) -> float:
-    """Of a file or a folder, as if unpacked; 0 for one that a dry run has not made."""
+    """Estimate the unpacked size of a file or folder. It is 0 if that does not exist yet."""
     files = filter(Path.is_file, path.rglob("*") if path.is_dir() else [path])
     return sum(
         file.stat().st_size / 1e6 * (PACKING_RATIO if file.suffix in PACKED_ENDINGS else 1)

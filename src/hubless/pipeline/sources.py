@@ -1,4 +1,4 @@
-"""From a path or a URL in the config to a file on disk."""
+"""Resolve the paths and URLs of the config to files on disk."""
 
 import os
 from pathlib import Path
@@ -22,7 +22,7 @@ class Source(NamedTuple):
 
     @property
     def name(self) -> str:
-        """A URL may hold a password or a token, so no result is named by it."""
+        """A name for results and logs. It leaves out the URL, which may hold credentials."""
         ending = self.path.name.encode(errors="replace")[-40:].decode(errors="ignore")
         return escape(f"{ending}-{short_hash(str(self.path))}")
 
@@ -35,8 +35,8 @@ def local_path(config: RunConfig, source: str) -> Path:
 
 
 def choose(config: RunConfig, choices: list[str]) -> str:
-    """The first source that is in place, or else the last."""
-    return next((one for one in choices if _is_there(local_path(config, one))), choices[-1])
+    """Return the first source that exists on disk, or else the last."""
+    return next((one for one in choices if _exists(local_path(config, one))), choices[-1])
 
 
 def files_of(config: RunConfig) -> tuple[dict[str, dict[str, Source]], ...]:
@@ -51,18 +51,17 @@ def _files(config: RunConfig, section: str, name: str) -> dict[str, Source]:
     part, found = getattr(config, section)[name], {}
     for key in SOURCE_KEYS:
         if choices := getattr(part, key, None):
-            chosen = choose(
-                config, [*choices, *_beside_passages(config, part, choices), choices[-1]]
-            )
+            beside = _beside_passages(config, part, choices)
+            chosen = choose(config, [*choices, *beside, choices[-1]])
             found[key] = Source(local_path(config, chosen))
             if is_url(chosen):
                 # One more line than vectors, for the header.
                 head = part.limit + 1 if key == "vectors" and part.limit else None
                 found[key] = _download(config, chosen, head)
-            elif not _is_there(found[key].path):
+            elif not _exists(found[key].path):
                 raise InputError(
                     f"config at {section}.{name}.{key}: {found[key].path} does not exist. Put the "
-                    f"file there, or mend the path or `data_dir`, which is {config.data_dir}."
+                    f"file there, or correct the path or `data_dir`, which is {config.data_dir}."
                 )
     if (model := getattr(part, "model", None)) and local_path(config, model).is_dir():
         found["model"] = Source(local_path(config, model))
@@ -84,7 +83,7 @@ def _download(config: RunConfig, url: str, head: int | None) -> Source:
     return Source(path.parent / f"first-{head}-lines" / path.name, url, head_lines=head)
 
 
-def _is_there(path: Path) -> bool:
+def _exists(path: Path) -> bool:
     try:
         return path.exists()
     except OSError as error:

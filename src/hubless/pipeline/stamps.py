@@ -1,6 +1,6 @@
 """A stamp is an empty input of a job, named by the fingerprint of all that the job depends on.
 
-Beside it the job leaves a digest of what it wrote, by which a damaged output is known.
+The job stores a digest of its outputs beside the stamp, so that damage to them is noticed.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from hubless.pipeline.fingerprints import fingerprint
 
 
 def is_current(stamp: str, outputs: Sequence[str]) -> bool:
-    """Whether `stamp` is there, with the outputs as they were left. Snakemake sees a lost one."""
+    """Whether `stamp` exists and no output has changed. Snakemake notices missing outputs."""
     record = _record(stamp)
     if record.exists() and all(Path(output).exists() for output in outputs):
         return Path(stamp).exists() and record.read_bytes() == _digest(outputs)
@@ -25,7 +25,7 @@ def record_outputs(stamp: str, outputs: Sequence[str]) -> None:
 
 
 def renew(stamp: str) -> None:
-    """What the rule `stamp` does, for `--touch`, which runs no rule."""
+    """Do the work of the rule `stamp` under `--touch`, which runs no rule."""
     folder = Path(stamp).parent
     with writing_in("results"):
         folder.mkdir(parents=True, exist_ok=True)
