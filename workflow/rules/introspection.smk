@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 from snakemake.io import is_flagged, strip_wildcard_constraints
 
+from hubless.formats.digests import quick_digest
 from hubless.pipeline import stamps
-from hubless.pipeline.fingerprints import code_fingerprint, file_digest, fingerprint
+from hubless.pipeline.fingerprints import code_fingerprint, fingerprint
 from hubless.pipeline.resources import request
 
 
@@ -15,14 +16,14 @@ def params_of(name, wildcards):
 
 
 def inputs_of(name, wildcards):
-    """By name, all but the stamp. A user's file, which is marked ancient, counts by its content."""
+    """Return the inputs but the stamp, by name. A user's (ancient) file gets its digest too."""
     found = {}
     for key, value in getattr(rules, name).input.items():
         if key != "stamp":
             files = value(wildcards) if callable(value) else value
             found[key] = [
                 (
-                    [Path(file).name, file_digest(file)]
+                    [Path(file).name, quick_digest(file)]
                     if is_flagged(file, "ancient")
                     else strip_wildcard_constraints(file)
                 )
@@ -32,10 +33,10 @@ def inputs_of(name, wildcards):
 
 
 def stamp(name, loads=lambda wildcards: [], instead=None):
-    """The input that reruns the rule `name` when its code, params or files are not what they were.
+    """Return an input that reruns the rule `name` when its code, params or files change.
 
     `loads` gives the library's modules that the script loads by name, and not by an import.
-    `instead` gives what to follow in place of all that.
+    `instead` is a function whose result replaces the code, params and files in the fingerprint.
     """
 
     def made_of(wildcards):

@@ -1,19 +1,18 @@
-"""One message for a run that cannot go on, where Snakemake would show a traceback or a command."""
+"""Report a failed run with one message, instead of Snakemake's traceback or command line."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from hubless.downloads.addresses import without_credentials
 from hubless.errors import InputError
 
 ERROR_MARK = "error: "
-LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 
 
 def error_line(cause: object) -> str:
-    return ERROR_MARK + LOGIN.sub("", " ".join(str(cause).splitlines()))
+    return ERROR_MARK + without_credentials(" ".join(str(cause).splitlines()))
 
 
 @contextmanager
@@ -38,7 +37,7 @@ def writing_in(folder: str) -> Iterator[None]:
 
 @exit_on_bad_input()
 def check_writable(folder: str) -> None:
-    """Before the first job, for which Snakemake would delete outputs and make folders."""
+    """Stop before the first job, and before Snakemake deletes outputs, if writing would fail."""
     import tempfile  # Jobs import this module, and have no use for that one.
 
     with writing_in(folder):

@@ -1,11 +1,10 @@
-"""From a path or a URL in the config to a file on disk."""
+"""Resolve the paths and URLs of the config to files on disk."""
 
-import hashlib
 import os
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
 
+from hubless.downloads.addresses import cache_path, is_url, short_hash
 from hubless.errors import InputError
 from hubless.pipeline.config import SOURCE_KEYS, RetrievalTask, RunConfig, Section
 from hubless.pipeline.paths import escape
@@ -23,42 +22,21 @@ class Source(NamedTuple):
 
     @property
     def name(self) -> str:
-        """A URL may hold a password or a token, so no result is named by it."""
+        """A name for results and logs. It leaves out the URL, which may hold credentials."""
         ending = self.path.name.encode(errors="replace")[-40:].decode(errors="ignore")
-        return escape(f"{ending}-{_short_hash(str(self.path))}")
-
-
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+        return escape(f"{ending}-{short_hash(str(self.path))}")
 
 
 def local_path(config: RunConfig, source: str) -> Path:
-    """A URL lies under `downloads/` as it does on its server, so no two share a file."""
-    # Unlike Path's, this leaves alone a `~name` that is no user's.
-    folder = Path(os.path.expanduser(config.data_dir))  # noqa: PTH111
-    if not is_url(source):
-        return folder / os.path.expanduser(source)  # noqa: PTH111
-    try:
-        url = urlsplit(source)
-        _ = url.port
-    except ValueError:
-        # Not quoted, as the usual cause is a password that cannot be told from the rest.
-        raise InputError(
-            "config: a URL has no valid host and port. In a password, write / as %2F, ? as %3F "
-            "and # as %23."
-        ) from None
-    host = url.netloc.rpartition("@")[2].replace(":", "_")
-    parts = [host, *PurePosixPath(unquote(url.path)).parts[1:]]
-    if url.query:
-        parts.insert(1, _short_hash(url.query))
-    if len(parts) < 2 or {"", ".", ".."} & set(parts):
-        raise InputError(f"config: {source} does not name a file on a server. Mend the address.")
-    return folder.joinpath("downloads", *parts)
+    """Return where a path or a URL of the config is found on disk."""
+    # Unlike `Path.expanduser`, this does not fail on a `~name` that is no user's.
+    place = cache_path(source) if is_url(source) else os.path.expanduser(source)  # noqa: PTH111
+    return Path(os.path.expanduser(config.data_dir), place)  # noqa: PTH111
 
 
 def choose(config: RunConfig, choices: list[str]) -> str:
-    """The first source that is in place, or else the last."""
-    return next((one for one in choices if _is_there(local_path(config, one))), choices[-1])
+    """Return the first source that exists on disk, or else the last."""
+    return next((one for one in choices if _exists(local_path(config, one))), choices[-1])
 
 
 def files_of(config: RunConfig) -> tuple[dict[str, dict[str, Source]], ...]:
@@ -73,18 +51,17 @@ def _files(config: RunConfig, section: str, name: str) -> dict[str, Source]:
     part, found = getattr(config, section)[name], {}
     for key in SOURCE_KEYS:
         if choices := getattr(part, key, None):
-            chosen = choose(
-                config, [*choices, *_beside_passages(config, part, choices), choices[-1]]
-            )
+            beside = _beside_passages(config, part, choices)
+            chosen = choose(config, [*choices, *beside, choices[-1]])
             found[key] = Source(local_path(config, chosen))
             if is_url(chosen):
                 # One more line than vectors, for the header.
                 head = part.limit + 1 if key == "vectors" and part.limit else None
                 found[key] = _download(config, chosen, head)
-            elif not _is_there(found[key].path):
+            elif not _exists(found[key].path):
                 raise InputError(
                     f"config at {section}.{name}.{key}: {found[key].path} does not exist. Put the "
-                    f"file there, or mend the path or `data_dir`, which is {config.data_dir}."
+                    f"file there, or correct the path or `data_dir`, which is {config.data_dir}."
                 )
     if (model := getattr(part, "model", None)) and local_path(config, model).is_dir():
         found["model"] = Source(local_path(config, model))
@@ -106,12 +83,8 @@ def _download(config: RunConfig, url: str, head: int | None) -> Source:
     return Source(path.parent / f"first-{head}-lines" / path.name, url, head_lines=head)
 
 
-def _is_there(path: Path) -> bool:
+def _exists(path: Path) -> bool:
     try:
         return path.exists()
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error
-
-
-def _short_hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:8]

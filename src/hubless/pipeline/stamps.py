@@ -1,17 +1,18 @@
 """A stamp is an empty input of a job, named by the fingerprint of all that the job depends on.
 
-Beside it the job leaves a digest of what it wrote, by which a damaged output is known.
+The job stores a digest of its outputs beside the stamp, so that damage to them is noticed.
 """
 
 from collections.abc import Sequence
 from pathlib import Path
 
+from hubless.formats.digests import quick_digest
 from hubless.pipeline.failures import writing_in
-from hubless.pipeline.fingerprints import file_digest, fingerprint
+from hubless.pipeline.fingerprints import fingerprint
 
 
 def is_current(stamp: str, outputs: Sequence[str]) -> bool:
-    """Whether `stamp` is there, with the outputs as they were left. Snakemake sees a lost one."""
+    """Whether `stamp` exists and no output has changed. Snakemake notices missing outputs."""
     record = _record(stamp)
     if record.exists() and all(Path(output).exists() for output in outputs):
         return Path(stamp).exists() and record.read_bytes() == _digest(outputs)
@@ -24,7 +25,7 @@ def record_outputs(stamp: str, outputs: Sequence[str]) -> None:
 
 
 def renew(stamp: str) -> None:
-    """What the rule `stamp` does, for `--touch`, which runs no rule."""
+    """Do the work of the rule `stamp` under `--touch`, which runs no rule."""
     folder = Path(stamp).parent
     with writing_in("results"):
         folder.mkdir(parents=True, exist_ok=True)
@@ -38,4 +39,4 @@ def _record(stamp: str) -> Path:
 
 
 def _digest(outputs: Sequence[str]) -> bytes:
-    return fingerprint([file_digest(output, dated=False) for output in outputs]).encode()
+    return fingerprint([quick_digest(output, dated=False) for output in outputs]).encode()
