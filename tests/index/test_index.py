@@ -160,11 +160,11 @@ def test_writers_in_many_threads_lose_nothing():
     assert index.keys.tolist() == list(range(200))
 
 
-@pytest.mark.parametrize("most_held", [0, 2**27])
-def test_top_k_prepares_labels_once_and_is_never_stale(most_held, monkeypatch):
+@pytest.mark.parametrize("max_held_out", [0, 2**27])
+def test_top_k_prepares_labels_once_and_is_never_stale(max_held_out, monkeypatch):
     model, labels, calls = copy.copy(fitted("ridge-yx+csls").model_), LABELS.copy(), []
     prepare = recent._prepare
-    monkeypatch.setattr(mapped_labels, "MOST_VALUES_HELD", most_held)
+    monkeypatch.setattr(mapped_labels, "MOST_VALUES_HELD", max_held_out)
     monkeypatch.setattr(recent, "_prepare", lambda *given: calls.append(1) or prepare(*given))
     recent.top_k(model, QUERIES[:3], labels, 5)
     recent.top_k(model, QUERIES[3:30], labels.copy(), 5)

@@ -32,11 +32,11 @@ def random_splits(
 
 
 def disjoint_splits(
-    groups: np.ndarray, labels: np.ndarray, folds: int, seed: int, most_held: int | None = None
+    groups: np.ndarray, labels: np.ndarray, folds: int, seed: int, max_held_out: int | None = None
 ) -> list[Split]:
-    """Divide the groups into folds, and hold out each fold (at most `most_held` groups)."""
+    """Divide the groups into folds, and hold out each fold (at most `max_held_out` groups)."""
     order = np.random.default_rng(seed).permutation(np.unique(groups))
-    return [hold_out(groups, labels, order[fold::folds][:most_held]) for fold in range(folds)]
+    return [hold_out(groups, labels, order[fold::folds][:max_held_out]) for fold in range(folds)]
 
 
 def make_folds(

@@ -15,7 +15,7 @@ from hubless.formats.streams import (
     DAMAGE,
     StrPath,
     check_member,
-    damage_explained,
+    reporting_damage,
     open_bytes,
     zip_members,
 )
@@ -118,13 +118,13 @@ def _in_folder(folder: Path) -> Iterator[Member]:
 
 
 def _in_zip(path: Path) -> Iterator[Member]:
-    with damage_explained(path, tarfile.TarError), zipfile.ZipFile(path) as archive:
+    with reporting_damage(path, tarfile.TarError), zipfile.ZipFile(path) as archive:
         for entry in zip_members(path, archive):
             yield _packed_file(path, entry.filename, partial(archive.open, entry))
 
 
 def _in_tar(path: Path) -> Iterator[Member]:
-    with damage_explained(path, tarfile.TarError), tarfile.open(path) as archive:
+    with reporting_damage(path, tarfile.TarError), tarfile.open(path) as archive:
         for entry in archive:
             check_member(path, entry.name)
             if entry.issym() or entry.islnk():
@@ -142,7 +142,7 @@ def _in_tar(path: Path) -> Iterator[Member]:
 def _packed_file(path: Path, name: str, unpack: Callable[[], Any]) -> Member:
     @contextmanager
     def open_member() -> Iterator[IO[bytes]]:
-        with damage_explained(path, tarfile.TarError), unpack() as stream:
+        with reporting_damage(path, tarfile.TarError), unpack() as stream:
             yield stream
 
     return Member(PurePosixPath(name.replace("\\", "/")), f"{path} ({name})", open_member)

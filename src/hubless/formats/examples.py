@@ -15,7 +15,7 @@ from hubless.formats.keys import KeyIndex
 from hubless.formats.parquet import reading_parquet
 from hubless.formats.spaces import Space
 from hubless.formats.spreadsheets import as_text
-from hubless.formats.streams import StrPath, damage_explained, open_bytes, open_seekable
+from hubless.formats.streams import StrPath, reporting_damage, open_bytes, open_seekable
 from hubless.formats.tables import TITLE_LINES, Row, choose_separator, lines_of
 from hubless.formats.vectors import read_rows
 from hubless.formats.vectors.request import number_rows
@@ -107,7 +107,7 @@ def _headings(path: StrPath) -> tuple[list[str], bool]:
             with open_seekable(path, stream) as file, reading_parquet(path, file) as parquet:
                 return parquet.schema_arrow.names, True
         if head.startswith(b"PK\x03\x04"):
-            with open_seekable(path, stream) as file, damage_explained(path):
+            with open_seekable(path, stream) as file, reporting_damage(path):
                 return [n.removesuffix(".npy") for n in zipfile.ZipFile(file).namelist()], False
     text = head.decode(
         "utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace"

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hubless.formats.streams import StrPath, damage_explained, open_bytes, open_seekable
+from hubless.formats.streams import StrPath, reporting_damage, open_bytes, open_seekable
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def reading_parquet(path: StrPath, file: BinaryIO | None = None) -> Iterator[pq.
         file = file or stack.enter_context(
             open_seekable(path, stack.enter_context(open_bytes(path)))
         )
-        stack.enter_context(damage_explained(path, pa.ArrowException, KeyError))
+        stack.enter_context(reporting_damage(path, pa.ArrowException, KeyError))
         # The buffer keeps a large row group from being read all at once.
         yield pq.ParquetFile(
             file, page_checksum_verification=True, pre_buffer=False, buffer_size=2**16

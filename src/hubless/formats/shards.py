@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 
-def parts_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     """List the files in name order, skipping hidden ones and markers such as `_SUCCESS`."""
     return [
         path

@@ -49,7 +49,7 @@ def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
         file = stack.enter_context(_open_file(path))
         _check_content(path, file.peek())
         if _is_packed(path):
-            with damage_explained(path):
+            with reporting_damage(path):
                 inner = stack.enter_context(_unpack(path, file))
             stream = _guard(path, inner, packed=os.fstat(file.fileno()).st_size)
             _check_content(path, stream.peek())
@@ -121,7 +121,7 @@ def zip_members(path: StrPath, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo
 
 
 @contextmanager
-def damage_explained(path: StrPath, *more: type[Exception]) -> Iterator[None]:
+def reporting_damage(path: StrPath, *more: type[Exception]) -> Iterator[None]:
     """Turn an exception in `DAMAGE` or `more` into an `InputError` about a damaged file."""
     try:
         yield
@@ -194,7 +194,7 @@ class _Guarded(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        with damage_explained(self._path):
+        with reporting_damage(self._path):
             count = self._inner.readinto(buffer)
         self._position += count
         if self._packed is not None:

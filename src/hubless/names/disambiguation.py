@@ -10,7 +10,7 @@ from hubless.errors import InputError, unknown, warn
 from hubless.formats.inputs import as_file, is_frame, is_path
 from hubless.formats.paths import check_inputs
 from hubless.formats.records import join_records, read_records
-from hubless.names.profiles import DOUBTFUL
+from hubless.names.profiles import DOUBTFUL_HEIGHT
 from hubless.names.protocol import cluster_records, summarise_clusters
 from hubless.names.registry import DEFAULT_METHOD, METHODS
 from hubless.names.summary import doubtful_rows, summarise_people
@@ -89,7 +89,7 @@ def disambiguate(
         raise InputError(f"{source}: {error}") from error
 
     # Only the default method's heights are probabilities.
-    doubtful = doubtful_rows(clusters, DOUBTFUL) if method == DEFAULT_METHOD else None
+    doubtful = doubtful_rows(clusters, DOUBTFUL_HEIGHT) if method == DEFAULT_METHOD else None
     in_order, by_name = clusters.sort("row"), summarise_clusters(fields, clusters)
     summary = {
         "method": method,

@@ -22,7 +22,7 @@ from hubless.progress import report
 
 FIRST_THRESHOLD, SECOND_THRESHOLD = 0.55, 0.25
 # A join higher in the dendrogram than this was left to the second pass.
-DOUBTFUL = 1 - FIRST_THRESHOLD
+DOUBTFUL_HEIGHT = 1 - FIRST_THRESHOLD
 BATCH_FRAGMENTS = 20_000
 
 # Few records have few authors, so the odds alone would join a small name's unrelated papers. The
@@ -99,5 +99,5 @@ def _link_twice(evidence: Evidence, records: np.ndarray) -> Tree:
     small, large = small[order], large[small][order]
     heights = np.where(np.diff(small, prepend=-1), low[small], 0)
     # The second pass stays above the first, in its own order.
-    above = np.maximum(high, DOUBTFUL + high / 1000)
+    above = np.maximum(high, DOUBTFUL_HEIGHT + high / 1000)
     return Tree(order, np.where(np.diff(large, prepend=-1), above[large], heights), clusters[large])

@@ -9,7 +9,7 @@ import numpy as np
 from hubless.errors import InputError, warn
 from hubless.formats import limits
 from hubless.formats.spaces import Space
-from hubless.formats.streams import damage_explained, zip_members
+from hubless.formats.streams import reporting_damage, zip_members
 from hubless.formats.vectors.matrices import block_rows, first_non_finite, non_finite
 from hubless.formats.vectors.request import (
     KEY_NAMES,
@@ -25,7 +25,7 @@ _BAD_HEADER = (SyntaxError, TypeError, OverflowError, tokenize.TokenError)
 
 
 def read_npy(request: Request, file: BinaryIO) -> Space:
-    with damage_explained(request.path, *_BAD_HEADER):
+    with reporting_damage(request.path, *_BAD_HEADER):
         try:
             array = np.load(file.name, mmap_mode="r", allow_pickle=False)
         except ValueError as error:
@@ -37,7 +37,7 @@ def read_npy(request: Request, file: BinaryIO) -> Space:
 
 def read_npz(request: Request, file: BinaryIO) -> Space:
     path, arrays, pickled = request.path, {}, []
-    with damage_explained(path, *_BAD_HEADER), np.load(file, allow_pickle=False) as archive:
+    with reporting_damage(path, *_BAD_HEADER), np.load(file, allow_pickle=False) as archive:
         members = [member.filename for member in zip_members(path, archive.zip)]
         if not all(name.endswith(".npy") for name in members):
             raise InputError(
@@ -86,7 +86,7 @@ def read_arrays(
     count, width = arrays[name].shape
     rows = limits.check_shape(path, count, width, request.limit)
     key_name = _choose_keys(request, arrays, count)
-    with damage_explained(path):
+    with reporting_damage(path):
         keys = number_rows(rows) if key_name is None else _as_keys(arrays[key_name][:rows])
         return Space(keys, _as_matrix(request, arrays[name], keys))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from hubless.formats.extras import require
 from hubless.formats.spaces import Space
-from hubless.formats.streams import content_ending, damage_explained
+from hubless.formats.streams import content_ending, reporting_damage
 from hubless.formats.vectors.arrays import read_arrays, read_only_array
 from hubless.formats.vectors.request import MATRIX_NAMES, Request
 
@@ -26,7 +26,7 @@ def read_hdf5(request: Request, file: BinaryIO) -> Space:
             datasets[name] = item
 
     with (
-        damage_explained(request.path, KeyError, TypeError),
+        reporting_damage(request.path, KeyError, TypeError),
         h5py.File(file.name, locking=False) as root,
     ):
         root.visititems(collect)
@@ -41,7 +41,7 @@ def is_safetensors(head: bytes) -> bool:
 def read_safetensors(request: Request, file: BinaryIO) -> Space:
     library = require(request.path, "a safetensors file", "safetensors")
     with (
-        damage_explained(request.path, library.SafetensorError),
+        reporting_damage(request.path, library.SafetensorError),
         library.safe_open(file.name, framework="np") as tensors,
     ):
         names = tensors.keys()
@@ -64,7 +64,7 @@ class _Tensor:
 
 def read_texmex(request: Request, file: BinaryIO) -> Space:
     """Each row is its number of dimensions, as an int32, and then its values."""
-    with damage_explained(request.path):
+    with reporting_damage(request.path):
         width = int.from_bytes(file.read(4), "little")
         values = np.dtype(TEXMEX_TYPES[content_ending(request.path)])
         if Path(file.name).stat().st_size % (4 + width * values.itemsize):

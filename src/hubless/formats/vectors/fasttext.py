@@ -11,7 +11,7 @@ from hubless.errors import InputError
 from hubless.formats import limits
 from hubless.formats.extras import require
 from hubless.formats.spaces import Space
-from hubless.formats.streams import damage_explained
+from hubless.formats.streams import reporting_damage
 from hubless.formats.vectors.arrays import read_only_array
 from hubless.formats.vectors.request import Request
 
@@ -29,7 +29,7 @@ def is_model(head: bytes) -> bool:
 
 def read(request: Request, file: BinaryIO) -> Space:
     gensim = require(request.path, "a whole fastText model", "gensim.models.fasttext")
-    with damage_explained(request.path, AssertionError, struct.error, OverflowError):
+    with reporting_damage(request.path, AssertionError, struct.error, OverflowError):
         _check_vocabulary(request, file)
         try:
             words = gensim.load_facebook_vectors(str(Path(file.name).absolute()))

@@ -11,9 +11,9 @@ import pyarrow.parquet as pq
 from hubless.errors import InputError
 from hubless.formats import limits
 from hubless.formats.parquet import reading_parquet
-from hubless.formats.shards import parts_in
+from hubless.formats.shards import files_in
 from hubless.formats.spaces import Space
-from hubless.formats.streams import StrPath, damage_explained
+from hubless.formats.streams import StrPath, reporting_damage
 from hubless.formats.vectors.columns import SAMPLE_ROWS, Column, Kind, choose_columns
 from hubless.formats.vectors.layout import is_printed_list, list_items
 from hubless.formats.vectors.matrices import GrowingMatrix, block_rows, first_non_finite, non_finite
@@ -29,7 +29,7 @@ def read_folder(request: Request) -> Space:
     """The parts that Spark, Dask or Hugging Face write, in the order of their names."""
     folder = Path(request.path)
     paths = [
-        path for path in parts_in(folder) if path.suffix.lower() in (".parquet", ".parq", ".pq")
+        path for path in files_in(folder) if path.suffix.lower() in (".parquet", ".parq", ".pq")
     ]
     if not paths:
         raise InputError(f"{folder}: is a folder with no Parquet parts. Name a file in it.")
@@ -49,7 +49,7 @@ def _read_parts(
     keys: list[str] = []
     matrix = None
     for path, parquet in (part for part in parts if part[1].metadata.num_rows):
-        with damage_explained(path, pa.ArrowException, KeyError):
+        with reporting_damage(path, pa.ArrowException, KeyError):
             if matrix is None:
                 names = parquet.schema_arrow.names
                 key, values = choose_columns(request, _describe(path, parquet), typed=True)

@@ -79,7 +79,7 @@ def name_panel(panel: Axes, title: str, x: str, y: str) -> None:
 
 
 def log_x_axis(panel: Axes, ticks: Iterable[float], linear_below: float | None = None) -> None:
-    """Make the x axis log_x_axis, with plain numbers at the `ticks` that are in its range."""
+    """Make the x axis logarithmic, with plain numbers at the `ticks` that are in its range."""
     if linear_below is None:
         panel.set_xscale("log")
     else:
