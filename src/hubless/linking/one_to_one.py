@@ -10,10 +10,10 @@ from hubless.arrays import evenly_spaced, unit_length
 from hubless.errors import InputError, warn
 from hubless.linking.assignment import Links, candidate_links, heaviest_matching
 from hubless.linking.confidence import link_probabilities
-from hubless.mappings.low_rank import is_thin, stretch
-from hubless.mappings.moments import Spectrum
+from hubless.mappings.low_rank import cross_product
+from hubless.mappings.normalisation import whitener
 from hubless.mappings.registry import MAPPINGS
-from hubless.mappings.transforms import Linear, Transform, Unit
+from hubless.mappings.transforms import Unit
 from hubless.matching.model import Model
 from hubless.search.blocks import MappedRows, gather
 
@@ -65,17 +65,15 @@ def _mapped(model: Model, queries: np.ndarray, labels: np.ndarray) -> tuple[np.n
 
 def _most_convincing(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, Links]:
     """The view in which the most matches are expected, and its links, scored by probability."""
-    best = None
+    tried = []
     for left, right in _views(x, y):
         progress.report("finding candidates")
         links = candidate_links(left, right)
         links = links._replace(scores=link_probabilities(links, x.shape[1]))
-        if best is None or links.scores.sum() > best[2].scores.sum():
-            best = left, right, links
+        tried.append((left, right, links))
         if links.scores.sum() > NEARLY_ALL * min(links.shape):
             break
-    assert best is not None
-    return best
+    return max(tried, key=lambda view: view[2].scores.sum())
 
 
 def _views(x: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -87,20 +85,10 @@ def _views(x: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarra
         for side, total in zip((x, y), totals, strict=True)
     )
     yield x, y
-    sample = np.vstack([side[evenly_spaced(len(side), SAMPLE)] for side in (x, y)])
-    whitener = _whitener(sample).then(Unit())
-    yield gather(MappedRows(x, whitener)), gather(MappedRows(y, whitener))
-
-
-def _whitener(sample: np.ndarray) -> Transform:
-    count, width = sample.shape
-    shrinkage = 0.1 + 2 * width / count  # few vectors must not be whitened apart
-    if is_thin(width, count, width):
-        found = Spectrum.of_rows(sample.astype(np.float64))
-        scales = (found.values / (found.mean or 1) + shrinkage) ** -0.5
-        return stretch(found.vectors, scales, shrinkage**-0.5)
-    values, axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))
-    return Linear(axes / np.sqrt(values / (values.mean() or 1) + shrinkage))
+    sample = np.vstack([side[evenly_spaced(len(side), SAMPLE)] for side in (x, y)], dtype=float)
+    shrinkage = 0.1 + 2 * sample.shape[1] / len(sample)  # few vectors must not be whitened apart
+    white = whitener(cross_product(sample, sample), shrinkage, 0.5).then(Unit())
+    yield gather(MappedRows(x, white)), gather(MappedRows(y, white))
 
 
 def _pair_the_rest(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> None:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hubless.arrays import evenly_spaced, unit_length
-from hubless.mappings.normalisation import directions
+from hubless.mappings.normalisation import directions, whitener
 from hubless.mappings.procrustes import rotate
 from hubless.mappings.recipe import NotApplicable, untuned
 from hubless.mappings.self_adapter import MOST_QUERIES, best_by_csls, self_adapted
 from hubless.mappings.training import Training
-from hubless.mappings.transforms import Linear, Mapping, Shift, Transform, Unit
+from hubless.mappings.transforms import Mapping, Shift, Transform, Unit
 
 WHITENING_POWER = 0.15
 SHRINKAGE = 0.3  # in mean eigenvalues, so that axes which few pairs miss are not blown up
@@ -96,8 +96,7 @@ def _whitening(documents: np.ndarray) -> tuple[np.ndarray, Transform]:
     sample = directions(documents)
     mean = sample.mean(axis=0)
     sample -= mean
-    values, axes = np.linalg.eigh(sample.T @ sample)
-    if values[-1] < 1e-12:
+    scatter = sample.T @ sample
+    if np.trace(scatter) < 1e-12:
         raise NotApplicable("all vectors of one side point the same way")
-    scales = (values / values.mean() + SHRINKAGE) ** -WHITENING_POWER
-    return mean, Linear(axes * scales).then(Unit())
+    return mean, whitener(scatter, SHRINKAGE, WHITENING_POWER).then(Unit())

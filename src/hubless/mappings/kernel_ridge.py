@@ -1,14 +1,21 @@
-"""Kernel ridge from one side to the other: does the direction matter for a nonlinear map?"""
+"""Gaussian kernel ridge regression as a mapping.
+
+`kernel-ridge-xy` and `kernel-ridge-yx` regress in one direction on the given pairs. `kernel-ridge`
+regresses in both on the pairs of self-learning, and `ensemble` adds self-learning's rotation.
+"""
 
 import numpy as np
 
 from hubless.mappings.kernel_regression import kernel_regression
 from hubless.mappings.normalisation import standardised
-from hubless.mappings.recipe import Solver, tuned
+from hubless.mappings.recipe import Solver, tuned, untuned
+from hubless.mappings.self_learning import align
 from hubless.mappings.training import Training, first_rows
-from hubless.mappings.transforms import Mapping
+from hubless.mappings.transforms import IDENTITY, Concatenation, Mapping, Unit
 
 PENALTIES = (0.01, 0.1, 1.0, 10.0, 100.0)  # λ over the mean number of pairs an input has
+GAMMA = 0.5  # on unit vectors, this makes the kernel exp(cos − 1)
+PENALTY = 1.0
 
 
 def _regression(x: np.ndarray, y: np.ndarray, input_ids: np.ndarray) -> Solver:
@@ -31,3 +38,30 @@ def kernel_ridge_xy(training: Training) -> Solver:
 def kernel_ridge_yx(training: Training) -> Solver:
     solve = _regression(training.y, training.x, training.label_ids)
     return lambda penalty: solve(penalty).swapped()
+
+
+def _both_directions(training: Training) -> Mapping:
+    found = training.shared(align)
+    forward = kernel_regression(found.x, found.y, found.pairs, found.weights, GAMMA)(PENALTY)
+    backward = kernel_regression(found.y, found.x, found.pairs[:, ::-1], found.weights, GAMMA)
+    return _mean_cosine(
+        Mapping(forward.then(Unit()), IDENTITY), Mapping(IDENTITY, backward(PENALTY).then(Unit()))
+    )
+
+
+def _mean_cosine(*members: Mapping) -> Mapping:
+    return Mapping(
+        Concatenation([member.queries for member in members]).then(Unit()),
+        Concatenation([member.labels for member in members]).then(Unit()),
+    )
+
+
+@untuned
+def kernel_ridge(training: Training) -> Mapping:
+    return training.shared(align).normal.then(training.shared(_both_directions))
+
+
+@untuned
+def ensemble(training: Training) -> Mapping:
+    found = training.shared(align)
+    return found.normal.then(_mean_cosine(found.rotation, training.shared(_both_directions)))

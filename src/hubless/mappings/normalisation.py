@@ -3,6 +3,7 @@
 import numpy as np
 
 from hubless.arrays import evenly_spaced, unit_length
+from hubless.mappings.low_rank import Product, stretch
 from hubless.mappings.moments import Spectrum
 from hubless.mappings.recipe import NotApplicable
 from hubless.mappings.transforms import Linear, Scale, Shift, Transform, Unit
@@ -36,6 +37,19 @@ def half_whitened(vocabulary: np.ndarray) -> Transform:
     kept = 1 + np.searchsorted(np.cumsum(values), VARIANCE_KEPT * values.sum())
     whitener = axes[:, :kept] * (values[:kept] / values[0]) ** -0.25
     return Unit().then(Shift(-mean), Linear(whitener), Unit())
+
+
+def whitener(scatter: np.ndarray | Product, shrinkage: float, power: float) -> Transform:
+    """Multiply by (S + sI)^−p, with the scatter matrix S scaled to a mean eigenvalue of 1.
+
+    The shrinkage s keeps the axes that a small sample misses from being blown up.
+    """
+    if isinstance(scatter, Product):
+        spectrum = Spectrum.of(scatter)
+        scales = (spectrum.values / max(spectrum.mean, 1e-9) + shrinkage) ** -power
+        return stretch(spectrum.vectors, scales, shrinkage**-power)
+    values, axes = np.linalg.eigh(scatter)
+    return Linear((axes * (values / max(values.mean(), 1e-9) + shrinkage) ** -power) @ axes.T)
 
 
 def directions(vocabulary: np.ndarray) -> np.ndarray:

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from hubless.mappings.low_rank import is_thin, stretch
-from hubless.mappings.moments import Spectrum
-from hubless.mappings.normalisation import directions, unit_centred
+from hubless.mappings.low_rank import cross_product
+from hubless.mappings.normalisation import directions, unit_centred, whitener
 from hubless.mappings.recipe import untuned
 from hubless.mappings.training import Training
-from hubless.mappings.transforms import Linear, Mapping, Shift, Transform, Unit
+from hubless.mappings.transforms import Mapping, Shift, Unit
 
 SHRINKAGE = 0.1  # in mean eigenvalues; it keeps the axes that a small sample misses
 
@@ -30,18 +29,6 @@ def whiten(training: Training) -> Mapping:
     One matrix serves both sides, so their axes go on meaning the same.
     """
     sides = directions(training.sources), directions(training.targets)
-    whitener = _whitener(*sides)
-    queries, labels = (Unit().then(Shift(-side.mean(axis=0)), whitener, Unit()) for side in sides)
-    return Mapping(queries, labels)
-
-
-def _whitener(*sides: np.ndarray) -> Transform:
-    width = sides[0].shape[1]
-    if is_thin(width, sum(map(len, sides)), width):
-        rows = np.vstack([(side - side.mean(axis=0)) / len(side) ** 0.5 for side in sides])
-        both = Spectrum.of_rows(rows)
-        scales = (both.values / (both.mean or 1) + SHRINKAGE) ** -0.25
-        return stretch(both.vectors, scales, SHRINKAGE**-0.25)
-    covariance = sum(np.atleast_2d(np.cov(side, rowvar=False, bias=True)) for side in sides)
-    values, axes = np.linalg.eigh(covariance)
-    return Linear((axes * (values / (values.mean() or 1) + SHRINKAGE) ** -0.25) @ axes.T)
+    rows = np.vstack([(side - side.mean(axis=0)) / len(side) ** 0.5 for side in sides])
+    white = whitener(cross_product(rows, rows), SHRINKAGE, 0.25)
+    return Mapping(*(Unit().then(Shift(-side.mean(axis=0)), white, Unit()) for side in sides))

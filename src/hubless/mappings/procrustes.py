@@ -49,6 +49,12 @@ def half_whitening(training: Training) -> Mapping:
 
 
 @untuned
+def muse(training: Training) -> Mapping:
+    """MUSE's supervised baseline (Conneau et al., 2018), which does not normalise the vectors."""
+    return rotate(training.x, training.y)
+
+
+@untuned
 def procrustes(training: Training) -> Mapping:
     normal = Mapping(unit_centred(training.sources), unit_centred(training.targets))
     return normal.then(rotate(normal.queries(training.x), normal.labels(training.y)))

@@ -13,8 +13,8 @@ import scipy.sparse
 
 from hubless.arrays import unit_length
 from hubless.mappings.kernel_regression import kernel_regression
-from hubless.mappings.low_rank import is_thin, stretch
-from hubless.mappings.moments import Spectrum
+from hubless.mappings.low_rank import Product, is_thin
+from hubless.mappings.normalisation import whitener
 from hubless.mappings.recipe import NotApplicable, untuned
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Linear, Mapping, Scale, Shift, Sum, Transform, Unit
@@ -44,7 +44,7 @@ def prototypes(training: Training) -> Mapping:
     if min(spread, means.var(axis=0).sum()) < 1e-10:
         raise NotApplicable("all vectors of one side point the same way")
 
-    whitener = _whitener(x, means, classes)
+    white = _within_class_whitener(x, means, classes)
     unexplained, slope = means - centre, 0.0
     if x.shape[1] == labels.shape[1]:
         slope = 2 * float((unexplained * (labels - label_centre)).sum(axis=1).mean()) / spread
@@ -56,23 +56,20 @@ def prototypes(training: Training) -> Mapping:
     prototype = regress(PENALTY)
     if slope:
         prototype = Sum([prototype, Shift(-label_centre).then(Scale(slope))])
-    return Mapping(
-        Unit().then(Shift(-centre), whitener, Unit()),
-        Unit().then(prototype, whitener, Unit()),
-    )
+    return Mapping(*(Unit().then(side, white, Unit()) for side in (Shift(-centre), prototype)))
 
 
-def _whitener(x: np.ndarray, means: np.ndarray, classes: np.ndarray) -> Transform:
+def _within_class_whitener(x: np.ndarray, means: np.ndarray, classes: np.ndarray) -> Transform:
     width = x.shape[1]
     if is_thin(width, len(x), width):
-        within = Spectrum.of_rows(x - means[classes])
-        scales = (within.values / max(within.mean, 1e-9) + SHRINKAGE) ** -0.5
-        return stretch(within.vectors, scales, SHRINKAGE**-0.5)
+        residuals = x - means[classes]
+        return whitener(Product(residuals.T, residuals), SHRINKAGE, 0.5)
     scatter = np.zeros((width, width))
     for rows in spans(len(x), ROWS_AT_ONCE):
         residuals = (x[rows] - means[classes[rows]]).astype(np.float32)
         scatter += residuals.T @ residuals
     # With one example a class there is no scatter but rounding, and nothing is whitened.
     relative = scatter / max(np.trace(scatter) / width, 1e-9)
+    # A Cholesky factor whitens as the eigenvectors do, in a fraction of the time.
     factor = scipy.linalg.cholesky(relative + SHRINKAGE * np.eye(width))
     return Linear(scipy.linalg.solve_triangular(factor, np.eye(width)))
