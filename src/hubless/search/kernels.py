@@ -11,7 +11,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import carray, types
 
 from hubless.search.compiling import compiled
 
@@ -21,11 +20,12 @@ NO_LABEL = np.iinfo(np.int64).max
 FLOAT32_ROUNDING = 2.0**-24
 FLOAT32_UNDERFLOW = 1e-37
 FLOAT64_SLACK = 1e-11
-SORTED_UP_TO = 24  # a heap this short is kept fully sorted, which mispredicts fewer branches
 Z_LIMIT = 37.0  # beyond this the normal tail underflows
 Z_STEPS = 64
 
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+# These loops allocate nothing, so they can do without numba's runtime (`_nrt`). It would count
+# references atomically at each call and slice, which slows threads that share an array.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 _strict = compiled(**_OPTIONS)
 _inlined = compiled(**_OPTIONS, forceinline=True)
 # Sums may be reordered, to vectorise; infinity must keep its meaning, as it marks an empty heap.
@@ -102,47 +102,6 @@ class Scratch(NamedTuple):
             wide_minima=np.empty(lanes * max(1, math.isqrt(width // lanes))),
             minima=np.empty(lanes),
         )
-
-
-@compiled(**_OPTIONS, forceinline=True, locals={"address": types.voidptr})
-def _borrow(array: np.ndarray) -> np.ndarray:
-    """A view of a C-contiguous array that does not own it, for use while the caller holds it.
-
-    Numba counts an owner's references, atomically, at each call and slice. In these loops that
-    would cost more than the work.
-    """
-    address: Any = array.ctypes.data  # a number: `ctypes` itself would keep a reference for ever
-    return carray(address, array.shape, array.dtype)
-
-
-@_inlined
-def _borrow_queries(block: QueryBlock) -> QueryBlock:
-    vectors, radius, base, terms = block
-    return QueryBlock(_borrow(vectors), _borrow(radius), _borrow(base), _borrow(terms))
-
-
-@_inlined
-def _borrow_labels(block: LabelBlock) -> LabelBlock:
-    vectors, spread, reach, terms, start = block
-    return LabelBlock(_borrow(vectors), _borrow(spread), reach, _borrow(terms), start)
-
-
-@_inlined
-def _borrow_heaps(heaps: Heaps) -> Heaps:
-    return Heaps(_borrow(heaps.costs), _borrow(heaps.labels))
-
-
-@_inlined
-def _borrow_scratch(room: Scratch) -> Scratch:
-    return Scratch(
-        _borrow(room.lower),
-        _borrow(room.upper),
-        _borrow(room.marks),
-        _borrow(room.words),
-        _borrow(room.columns),
-        _borrow(room.wide_minima),
-        _borrow(room.minima),
-    )
 
 
 @_vectorised
@@ -270,7 +229,8 @@ def _worse(cost: float, label: int, other_cost: float, other_label: int) -> bool
 
 
 @_inlined
-def _sift(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> None:
+def _replace_worst(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> None:
+    """Put a label in place of the top of the heap, and sift it down."""
     parent, last = 0, len(costs) - 1
     while 2 * parent < last:
         child, other = 2 * parent + 1, min(2 * parent + 2, last)
@@ -280,19 +240,6 @@ def _sift(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> Non
         costs[parent], labels[parent] = costs[child], labels[child]
         parent = child
     costs[parent], labels[parent] = cost, label
-
-
-@_inlined
-def _replace_worst(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> None:
-    """Put a label in place of the heap's top."""
-    if len(costs) > SORTED_UP_TO:
-        _sift(costs, labels, cost, label)
-        return
-    place = 0
-    while place + 1 < len(costs) and _worse(costs[place + 1], labels[place + 1], cost, label):
-        costs[place], labels[place] = costs[place + 1], labels[place + 1]
-        place += 1
-    costs[place], labels[place] = cost, label
 
 
 @_vectorised
@@ -360,29 +307,6 @@ def scan_tile(
     scratch: Scratch,
 ) -> None:
     """Offer the tile's labels to each query's heap, and count the rivals of its right answers."""
-    _scan_tile(
-        kind,
-        _borrow(products),
-        first_row,
-        _borrow_queries(queries),
-        _borrow_labels(labels),
-        _borrow_heaps(heaps),
-        tally,
-        _borrow_scratch(scratch),
-    )
-
-
-@_inlined
-def _scan_tile(
-    kind: int,
-    products: np.ndarray,
-    first_row: int,
-    queries: QueryBlock,
-    labels: LabelBlock,
-    heaps: Heaps,
-    tally: Counts,
-    scratch: Scratch,
-) -> None:
     width, k = products.shape[1], heaps.costs.shape[1]
     lower, upper, minima = scratch.lower, scratch.upper, scratch.minima
     for tile_row in range(len(products)):
@@ -443,13 +367,7 @@ def sort_heaps(heaps: Heaps) -> None:
     """Turn each heap into a list, best first."""
     for row in range(len(heaps.costs)):
         costs, labels = heaps.costs[row], heaps.labels[row]
-        if len(costs) <= SORTED_UP_TO:
-            for first in range(len(costs) // 2):
-                last = len(costs) - 1 - first
-                costs[first], costs[last] = costs[last], costs[first]
-                labels[first], labels[last] = labels[last], labels[first]
-            continue
         for last in range(len(costs) - 1, 0, -1):
             cost, label = costs[last], labels[last]
             costs[last], labels[last] = costs[0], labels[0]
-            _sift(costs[:last], labels[:last], cost, label)
+            _replace_worst(costs[:last], labels[:last], cost, label)
