@@ -1,4 +1,4 @@
-"""The rules of the race, on made-up precisions."""
+"""The rules by which `auto` chooses, on made-up precisions."""
 
 from types import SimpleNamespace
 
@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from toy_spaces import two_views
 
+from hubless import Matcher
 from hubless.mappings.recipe import Recipe
 from hubless.mappings.registry import recipe_of
 from hubless.mappings.training import Training
 from hubless.matching.method import Method
 from hubless.matching.model import Model
-from hubless.matching.selection.auto import _Race
+from hubless.matching.selection.auto import _CrossValidation
 from hubless.matching.selection.folds import MappedFold, inner_folds
 from hubless.matching.selection.tuning import climb
 
@@ -19,32 +20,44 @@ NOISE = np.random.default_rng(0).normal(size=(6, 400))
 NOISE -= NOISE.mean(axis=1, keepdims=True)
 
 
-def race(groups=400, **entrants):
-    """Each entrant is its MAP and how far its precisions scatter."""
+def cross_validated(groups=400, **figures):
+    """Each method is given by its MAP and how far its precisions scatter."""
     precisions = {
         Method.parse(name.replace("__", "+").replace("_", "-")): [mean + scatter * noise]
-        for (name, (mean, scatter)), noise in zip(entrants.items(), NOISE, strict=False)
+        for (name, (mean, scatter)), noise in zip(figures.items(), NOISE, strict=False)
     }
-    return _Race(precisions, [np.arange(400) % groups]), list(precisions)
+    return _CrossValidation(precisions, [np.arange(400) % groups]), list(precisions)
 
 
-def test_within_noise_the_simpler_wins_and_then_the_better():
-    ran, methods = race(contrastive=(50, 9), cca__csls=(49.9, 9), cca=(49.7, 9), sae=(49.8, 9))
-    assert list(map(str, ran.within_noise(methods))) == ["sae", "cca", "cca+csls", "contrastive"]
-
-
-def test_being_erratic_does_not_help_a_method_that_trails():
-    ran, methods = race(ridge_yx=(47, 90), cca=(49.9, 4), sae=(50, 4), eszsl=(49.9, 4))
-    assert Method("ridge-yx") not in ran.within_noise(methods)
+def test_within_one_error_the_simpler_wins_and_then_the_better():
+    results, methods = cross_validated(
+        contrastive=(50, 9), cca__csls=(49.9, 9), cca=(49.7, 9), sae=(49.8, 9)
+    )
+    assert list(map(str, results.within_one_error(methods))) == [
+        "sae",
+        "cca",
+        "cca+csls",
+        "contrastive",
+    ]
 
 
 def test_clear_losers_drop_out_unless_the_groups_are_few():
-    entrants = {"ridge_yx": (49.8, 4), "cca": (50, 4), "sae": (40, 4), "ensemble": (52, 40)}
-    ran, methods = race(**entrants)
-    assert Method("sae") not in ran.survivors(methods)
-    assert Method("ensemble") in ran.survivors(methods)
-    ran, methods = race(groups=5, **entrants)
-    assert ran.survivors(methods) == methods
+    figures = {"ridge_yx": (49.8, 4), "cca": (50, 4), "sae": (40, 4), "contrastive": (52, 40)}
+    results, methods = cross_validated(**figures)
+    assert Method("sae") not in results.worth_another_fold(methods)
+    assert Method("contrastive") in results.worth_another_fold(methods)
+    results, methods = cross_validated(groups=5, **figures)
+    assert results.worth_another_fold(methods) == methods
+
+
+def test_auto_finds_a_mapping_that_is_far_from_linear():
+    rng = np.random.default_rng(0)
+    y = rng.normal(size=(900, 6))
+    x = np.cos(0.7 * y @ rng.normal(size=(6, 32)) + rng.uniform(0, 6, 32))
+    x += 0.3 * rng.normal(size=x.shape)
+    matcher = Matcher().fit(x[:600], y[:600])
+    assert matcher.method_.startswith("kernel-ridge-yx")
+    assert matcher.score(x[600:], y[600:]) > 0.9
 
 
 @pytest.mark.parametrize("top", [(0, 6), (4, 0), (2, 3), (8, 1)])

@@ -1,4 +1,4 @@
-"""Every mapping, by name. Light to import: a mapping's module loads when it is used."""
+"""Every mapping, by name. A mapping's module is imported only when the mapping is used."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,26 +8,23 @@ if TYPE_CHECKING:
 
 
 class Entry(NamedTuple):
-    """`home` is "module.recipe" in this package.
-
-    `auto` tries the mapping if `in_auto`; a costly one names in `after` a cheap relative that must
-    first come near the lead, and in `unless` a like one whose lead makes it needless. A `one_space`
-    mapping takes queries and labels that share a space.
-    One that is `pairs_only` never looks at the unlabelled source vectors.
+    """
+    home         where the recipe is, as "module.name" within this package
+    title        the mapping's name in tables and figures
+    in_auto      whether `auto` compares it
+    is_costly    whether it is slow, so that `auto` prefers any other mapping that is as good
+    one_space    whether it takes queries and labels that already share a space
+    needs_pairs  whether it cannot be fitted without training pairs
+    pairs_only   whether it ignores the unlabelled source vectors
     """
 
     home: str
     title: str
     in_auto: bool = True
-    after: str | None = None
+    is_costly: bool = False
     one_space: bool = False
     needs_pairs: bool = True
     pairs_only: bool = False
-    unless: str | None = None
-
-    @property
-    def has_draft(self) -> bool:
-        return self.after == _ROBUST
 
     @property
     def module(self) -> str:
@@ -37,8 +34,6 @@ class Entry(NamedTuple):
 def _without_pairs(home: str, title: str) -> Entry:
     return Entry(home, title, one_space=True, needs_pairs=False)
 
-
-_ROBUST = "robust-procrustes"
 
 MAPPINGS = {
     "identity": _without_pairs("one_space.identity", "Cosine")._replace(pairs_only=True),
@@ -55,7 +50,7 @@ MAPPINGS = {
     "vecmap": Entry("vecmap.vecmap", "VecMap"),
     "eszsl": Entry("eszsl.eszsl", "ESZSL", pairs_only=True),
     "sae": Entry("sae.sae", "SAE", pairs_only=True),
-    _ROBUST: Entry("procrustes.robust_procrustes", "Robust Procrustes"),
+    "robust-procrustes": Entry("procrustes.robust_procrustes", "Robust Procrustes"),
     "document-procrustes": Entry(
         "documents.document_procrustes", "Procrustes on documents", in_auto=False
     ),
@@ -63,15 +58,15 @@ MAPPINGS = {
         "documents.document_self_learning", "Self-learning from queries", in_auto=False
     ),
     "kernel-ridge-yx": Entry(
-        "kernel_ridge.kernel_ridge_yx", "Kernel ridge Y→X", after="ridge-yx", pairs_only=True
+        "kernel_ridge.kernel_ridge_yx", "Kernel ridge Y→X", is_costly=True, pairs_only=True
     ),
     "kernel-ridge-xy": Entry(
         "kernel_ridge.kernel_ridge_xy", "Kernel ridge X→Y", in_auto=False, pairs_only=True
     ),
-    "self-learning": Entry("self_learning.self_learning", "Self-learning", after=_ROBUST),
-    "contrastive": Entry("contrastive.contrastive", "Contrastive", after=_ROBUST),
+    "self-learning": Entry("self_learning.self_learning", "Self-learning", in_auto=False),
+    "contrastive": Entry("contrastive.contrastive", "Contrastive", is_costly=True),
     "kernel-ridge": Entry("kernel_ridge.kernel_ridge", "Kernel ridge, both ways", in_auto=False),
-    "ensemble": Entry("kernel_ridge.ensemble", "Ensemble", after=_ROBUST, unless="contrastive"),
+    "ensemble": Entry("kernel_ridge.ensemble", "Ensemble", in_auto=False),
     "prototypes": Entry("prototypes.prototypes", "Prototypes", in_auto=False, pairs_only=True),
     "network-yx": Entry("network.network_yx", "Network Y→X", in_auto=False, pairs_only=True),
     "network-xy": Entry("network.network_xy", "Network X→Y", in_auto=False, pairs_only=True),
