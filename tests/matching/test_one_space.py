@@ -54,11 +54,13 @@ def test_the_adapters_gradient_equals_finite_differences():
     right, (matrix, direction) = rng.integers(6, size=9), rng.normal(size=(2, 4, 4))
 
     def loss(at):
-        logits = adapter.SHARPNESS * reference.unit(x @ at) @ labels.T
-        return -log_softmax(logits, axis=1)[np.arange(9), right].mean() / adapter.SHARPNESS
+        logits = adapter.INVERSE_TEMPERATURE * reference.unit(x @ at) @ labels.T
+        return (
+            -log_softmax(logits, axis=1)[np.arange(9), right].mean() / adapter.INVERSE_TEMPERATURE
+        )
 
     slope = (loss(matrix + 1e-6 * direction) - loss(matrix - 1e-6 * direction)) / 2e-6
-    gradient = adapter.softmax_gradient(x, labels, right, matrix)
+    gradient = x.T @ adapter.output_gradients(x @ matrix, labels, right) / len(x)
     assert (gradient * direction).sum() == pytest.approx(slope, rel=1e-5)
 
 
