@@ -40,7 +40,7 @@ def test_the_shortlist_is_short_on_any_number_of_threads(monkeypatch):
     vectors = np.random.default_rng(0).normal(size=(5001, 64)).astype(np.float32)
     coded, terms = codes.encode(vectors[1:], np.zeros(64)), np.tile([1.0, 0.0], (5000, 1))
     whole = codes.sure_shortlist(vectors[0], coded, terms, 10, 0)
-    monkeypatch.setattr(codes, "VALUES_FOR_A_THREAD", 1)
+    monkeypatch.setattr(codes, "MIN_VALUES_PER_THREAD", 1)
     monkeypatch.setattr(codes, "allowed_threads", lambda: 3)
     shared = codes.sure_shortlist(vectors[0], coded, terms, 10, 0)
     assert set(whole) < set(shared)

@@ -1,4 +1,4 @@
-"""The right answers of a search. Apart from the engine, so that measuring loads no compiler."""
+"""The right answers of a search. They have their own module so that measures need no numba."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Walking a matrix block by block, on as many threads as the BLAS was allowed."""
+"""Process a matrix block by block, on as many threads as the BLAS is allowed."""
 
 import os
 import threading
@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class MappedRows:
-    """`transform(vectors)`, computed for each block as it is asked for and never held whole."""
+    """`transform(vectors)`, computed lazily for each slice so that it is never all in memory."""
 
     vectors: "Rows"
     transform: Callable[[np.ndarray], np.ndarray]
@@ -42,7 +42,7 @@ def spans(count: int, size: int) -> list[slice]:
 
 
 def gather(rows: Rows, size: int = 2048) -> np.ndarray:
-    """All rows as one array, mapped in blocks so that a kernel map's scratch stays small."""
+    """All rows as one array, mapped in blocks so that a kernel mapping needs little memory."""
     if isinstance(rows, np.ndarray):
         return rows
     sample = rows[:1]
@@ -71,9 +71,9 @@ def _thread_counts() -> list[int]:
 
 @contextmanager
 def _single_threaded_blas() -> Iterator[bool]:
-    """Hold the BLAS at one thread, unless another search does. Yields whether this one does.
+    """Limit the BLAS to one thread, unless another search already has. Yields whether this one did.
 
-    The count is the whole process's, so a search that began during another would restore a 1.
+    The limit is global, so a search that began during another would otherwise restore a count of 1.
     """
     with _limit_guard:
         counts = [] if _counts_under_limit else _thread_counts()
@@ -97,14 +97,14 @@ def _become_worker(is_limited: bool) -> None:
 def allowed_threads() -> int:
     """The BLAS's thread count, which follows OMP_NUM_THREADS and `threadpoolctl`.
 
-    Where the BLAS cannot be asked, as with Apple's Accelerate: OMP_NUM_THREADS, else all cores.
+    If the BLAS reports none, as with Apple's Accelerate, it is OMP_NUM_THREADS or else all cores.
     """
     if getattr(_this_thread, "is_worker", False):
         return 1
     with _limit_guard:
         counts = _counts_under_limit[0] if _counts_under_limit else _thread_counts()
-    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
-    return min(counts, default=int(asked) if asked.isdecimal() else 0) or os.cpu_count() or 1
+    setting = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0]
+    return min(counts, default=int(setting) if setting.isdecimal() else 0) or os.cpu_count() or 1
 
 
 def in_parallel(

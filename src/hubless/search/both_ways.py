@@ -1,7 +1,7 @@
 """The nearest neighbours of two sets in each other, from one matrix product.
 
-It is for guessing pairs, where float32's rounding of near ties does no harm. Answers come from the
-exact engine, which would need a product for each direction.
+This is for self-learning, where float32's rounding of near ties does no harm. Results for users
+come from the exact engine, which would need one product for each direction.
 """
 
 from typing import NamedTuple
@@ -34,7 +34,7 @@ def both_ways(x: np.ndarray, y: np.ndarray, k: int) -> tuple[Neighbours, Neighbo
         backward = Neighbours.none(len(y), min(k, len(x)))
         for rows in (blocks[index] for index in share):
             for columns in spans(len(y), TILE[1]):
-                _offer_tile(x[rows] @ y[columns].T, rows.start, columns.start, *forward, *backward)
+                _scan_tile(x[rows] @ y[columns].T, rows.start, columns.start, *forward, *backward)
         return backward
 
     threads = min(allowed_threads(), len(blocks))
@@ -45,7 +45,7 @@ def both_ways(x: np.ndarray, y: np.ndarray, k: int) -> tuple[Neighbours, Neighbo
 
 
 @compiled(nogil=True)
-def _offer_tile(
+def _scan_tile(
     tile: np.ndarray,
     top: int,
     left: int,

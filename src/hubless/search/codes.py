@@ -1,8 +1,8 @@
-"""A first pass over labels held in a byte a value, for one query.
+"""A first pass for a single query, over labels that are quantised to one byte per value.
 
-One query is bound by the speed of memory, so a quarter of the bytes takes a fraction of the time.
-What rounding took from each vector is known, and so bounds each cost. The labels that the bounds
-cannot rule out make a shortlist that is sure to hold the best.
+Searching for one query is limited by memory bandwidth, so reading a quarter of the bytes is much
+faster. Each vector's quantisation error is known, which bounds each cost. The labels that the
+bounds cannot rule out form a shortlist that is guaranteed to contain the best.
 """
 
 import math
@@ -16,7 +16,7 @@ from hubless.search.compiling import compiled
 LABEL_LEVELS = 127
 QUERY_LEVELS = 32767
 FLOAT64_SLACK = 1e-11
-VALUES_FOR_A_THREAD = 2**23
+MIN_VALUES_PER_THREAD = 2**23
 
 
 class Codes(NamedTuple):
@@ -40,7 +40,7 @@ def encode(vectors: np.ndarray, centre: np.ndarray) -> Codes:
 def sure_shortlist(
     query: np.ndarray, codes: Codes, terms: np.ndarray, k: int, plain_k: int
 ) -> np.ndarray:
-    """In order, rows among which are the k lowest d² a + b and the `plain_k` lowest d².
+    """Sorted rows that include the k lowest costs d² a + b and the `plain_k` lowest d².
 
     `terms` has a row (a, b) for each label.
     """
@@ -49,15 +49,15 @@ def sure_shortlist(
     values, sizes = np.empty((1, width), np.int16), np.empty((1, 3))
     _quantise(query[None], codes.centre, levels, values, sizes)
 
-    def sift(span: slice) -> np.ndarray:
+    def scan(span: slice) -> np.ndarray:
         labels = codes.values[span], codes.sizes[span], terms[span]
-        return span.start + _sift(values[0], sizes[0], *labels, k, plain_k)
+        return span.start + _filter(values[0], sizes[0], *labels, k, plain_k)
 
-    most = codes.values.size // VALUES_FOR_A_THREAD
+    most = codes.values.size // MIN_VALUES_PER_THREAD
     if most < 2:
-        return sift(slice(0, count))
+        return scan(slice(0, count))
     threads = min(most, allowed_threads())
-    return np.concatenate(in_parallel(sift, spans(count, math.ceil(count / threads)), threads))
+    return np.concatenate(in_parallel(scan, spans(count, math.ceil(count / threads)), threads))
 
 
 @compiled(nogil=True, error_model="numpy", fastmath={"reassoc", "nsz", "nnan"})
@@ -70,14 +70,14 @@ def _quantise(
             gap = abs(vectors[row, axis] - centre[axis])
             largest = gap if gap > largest else largest
         step, inverse = largest / levels, levels / largest if largest > 0.0 else 0.0
-        length = lost = 0.0
+        length = error = 0.0
         for axis in range(len(centre)):
             offset = vectors[row, axis] - centre[axis]
             value = np.rint(offset * inverse)
             values[row, axis] = np.int32(value)
             length += offset * offset
-            lost += (offset - step * value) ** 2
-        sizes[row, 0], sizes[row, 1], sizes[row, 2] = step, math.sqrt(length), math.sqrt(lost)
+            error += (offset - step * value) ** 2
+        sizes[row, 0], sizes[row, 1], sizes[row, 2] = step, math.sqrt(length), math.sqrt(error)
 
 
 @compiled(nogil=True)
@@ -92,7 +92,7 @@ def _keep_lowest(lowest: np.ndarray, value: float) -> float:
 
 
 @compiled(nogil=True, error_model="numpy")
-def _sift(
+def _filter(
     query: np.ndarray,
     query_sizes: np.ndarray,
     values: np.ndarray,
@@ -102,7 +102,7 @@ def _sift(
     plain_k: int,
 ) -> np.ndarray:
     """The rows whose lower bound is within the kth lowest upper bound, by cost or by distance."""
-    step, length, lost = query_sizes[0], query_sizes[1], query_sizes[2]
+    step, length, error = query_sizes[0], query_sizes[1], query_sizes[2]
     costs, distances = np.full(k, np.inf), np.full(plain_k, np.inf)
     cost_limit, distance_limit = np.inf, np.inf if plain_k else -np.inf
     rows, floors, found = np.empty(len(values), np.int64), np.empty((len(values), 2)), 0
@@ -110,20 +110,21 @@ def _sift(
         product = np.int32(0)
         for axis in range(len(query)):
             product = np.int32(product + np.int32(query[axis]) * np.int32(values[row, axis]))
-        own_length, own_lost = sizes[row, 1], sizes[row, 2]
+        own_length, own_error = sizes[row, 1], sizes[row, 2]
         lengths = length * length + own_length * own_length
         squared = lengths - 2.0 * step * sizes[row, 0] * product
-        doubt = 2.0 * (length * own_lost + lost * (own_length + own_lost)) + FLOAT64_SLACK * lengths
+        slack = 2.0 * (length * own_error + error * (own_length + own_error))
+        slack += FLOAT64_SLACK * lengths
         scale, offset = terms[row, 0], terms[row, 1]
-        floor = (squared - doubt) * scale + offset
-        if floor <= cost_limit or squared - doubt <= distance_limit:
-            rows[found], floors[found, 0], floors[found, 1] = row, floor, squared - doubt
+        floor = (squared - slack) * scale + offset
+        if floor <= cost_limit or squared - slack <= distance_limit:
+            rows[found], floors[found, 0], floors[found, 1] = row, floor, squared - slack
             found += 1
-            ceiling = (squared + doubt) * scale + offset
+            ceiling = (squared + slack) * scale + offset
             if ceiling < cost_limit:
                 cost_limit = _keep_lowest(costs, ceiling)
-            if squared + doubt < distance_limit:
-                distance_limit = _keep_lowest(distances, squared + doubt)
+            if squared + slack < distance_limit:
+                distance_limit = _keep_lowest(distances, squared + slack)
     kept = 0
     for place in range(found):
         rows[kept] = rows[place]

@@ -7,12 +7,12 @@ from numba import njit
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """`njit(**options)`, kept on disk if there is a folder to write to, else made each run."""
+    """`njit(**options)`, cached on disk if there is a folder that can be written to."""
 
     def decorate(function: Callable[..., Any]) -> Any:
         try:
             return njit(cache=True, **options)(function)
-        except RuntimeError:  # how numba says that it found no such folder
+        except RuntimeError:  # numba found no such folder
             return njit(**options)(function)
 
     return decorate

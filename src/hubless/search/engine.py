@@ -1,4 +1,4 @@
-"""The one ranking engine: each query's k best labels, and its right answers' ranks, in one pass."""
+"""Exact search: one pass finds each query's k best labels and the ranks of its right answers."""
 
 import math
 from dataclasses import dataclass
@@ -14,14 +14,14 @@ from hubless.search.blocks import Rows, allowed_threads, in_parallel, spans
 from hubless.search.kernels import Counts, Heaps, LabelBlock, QueryBlock, Scratch
 
 TILE = (1024, 2048)  # queries x labels
-TILES_IN_A_CHUNK = 8  # queries that share one mapping of the labels
-FEWEST_QUERIES_FOR_A_THREAD = 256
-LARGEST_NORM = 1e37
-PAIRS_WORTH_REPORTING = 10**9
+TILES_PER_CHUNK = 8  # queries that share one mapping of the labels
+MIN_QUERIES_PER_THREAD = 256
+MAX_NORM = 1e37
+MIN_PAIRS_FOR_PROGRESS = 10**9
 
 
 class Cost(NamedTuple):
-    """What ranks labels, lowest first, as a function of the distance d. Terms have shape (2, n).
+    """The function of the distance d that ranks labels, lowest first. Terms have shape (2, n).
 
     PLAIN      d²
     LINEAR     d² a + b, for the label's terms (a, b)
@@ -69,20 +69,20 @@ def search(
     nearest = _empty_heaps(len(queries), min(plain_k, len(labels)))
     ranks = np.zeros(len(answers.labels), np.int64)
 
-    # Threads take queries where they can, as splitting the labels multiplies the heaps.
-    rounds = math.ceil(len(queries) / (tile[0] * TILES_IN_A_CHUNK))
-    by_query = len(queries) >= threads * FEWEST_QUERIES_FOR_A_THREAD and (
+    # Threads split the queries where possible, because splitting the labels needs a heap for each.
+    rounds = math.ceil(len(queries) / (tile[0] * TILES_PER_CHUNK))
+    by_query = len(queries) >= threads * MIN_QUERIES_PER_THREAD and (
         isinstance(labels, np.ndarray) or rounds >= threads
     )
     chunks = threads * math.ceil(rounds / threads) if by_query else rounds
 
     def rank_chunk(span: slice) -> None:
-        if len(queries) * len(labels) > PAIRS_WORTH_REPORTING:
+        if len(queries) * len(labels) > MIN_PAIRS_FOR_PROGRESS:
             progress.report("searching", span.start, len(queries))
         starts = np.searchsorted(answers.queries, np.arange(span.start, span.stop + 1))
         mine = slice(starts[0], starts[-1])
         right = answers.labels[mine].astype(np.int64)
-        found = _Found(
+        found = _Results(
             Heaps(best.costs[span], best.labels[span]),
             Heaps(nearest.costs[span], nearest.labels[span]),
             Counts(starts - starts[0], right, np.empty(len(right)), ranks[mine]),
@@ -94,22 +94,22 @@ def search(
     return Ranking(best.labels, best.costs, ranks, nearest.costs)
 
 
-class _Found(NamedTuple):
+class _Results(NamedTuple):
     best: Heaps
     nearest: Heaps
-    tally: Counts
+    counts: Counts
 
-    def blank(self) -> "_Found":
-        return _Found(
+    def empty_like(self) -> "_Results":
+        return _Results(
             _empty_heaps(*self.best.costs.shape),
             _empty_heaps(*self.nearest.costs.shape),
-            self.tally._replace(rivals=np.zeros_like(self.tally.rivals)),
+            self.counts._replace(ranks=np.zeros_like(self.counts.ranks)),
         )
 
 
 @dataclass(frozen=True)
 class _Chunk:
-    """Some queries, ready to meet every label."""
+    """A range of the queries, prepared for comparison with all labels."""
 
     queries: QueryBlock
     directions: np.ndarray
@@ -122,32 +122,32 @@ class _Chunk:
     def prepare(
         cls, queries: Rows, span: slice, labels: Rows, cost: Cost, tile: tuple[int, int]
     ) -> "_Chunk":
-        vectors = _frozen(queries[span])
+        vectors = _read_only(queries[span])
         # Any centre gives the same answers; one among the queries keeps the bounds tight.
-        centre = np.nan_to_num(vectors[:: 1 + len(vectors) // 64]).clip(-LARGEST_NORM, LARGEST_NORM)
+        centre = np.nan_to_num(vectors[:: 1 + len(vectors) // 64]).clip(-MAX_NORM, MAX_NORM)
         centre = centre.mean(axis=0, dtype=np.float64)
-        radius = np.sqrt(_checked_spread(vectors, centre, "query", span.start))
+        radius = np.sqrt(_checked_squared_distances(vectors, centre, "query", span.start))
         directions = np.empty(vectors.shape, np.float32)
         block = QueryBlock(
-            vectors, radius, np.empty(len(radius)), _frozen(cost.query_terms[:, span])
+            vectors, radius, np.empty(len(radius)), _read_only(cost.query_terms[:, span])
         )
         kernels.write_directions(block, centre, directions)
         return cls(block, directions, centre, labels, cost, tile)
 
     def label_block(self, span: slice) -> LabelBlock:
-        vectors = _frozen(self.labels[span])
-        spread = _checked_spread(vectors, self.centre, "label", span.start)
-        reach = math.sqrt(spread.max()) + math.sqrt(self.centre @ self.centre)
-        terms = _frozen(self.cost.label_terms[:, span])
-        return LabelBlock(vectors, spread, reach, terms, span.start)
+        vectors = _read_only(self.labels[span])
+        spread = _checked_squared_distances(vectors, self.centre, "label", span.start)
+        max_norm = math.sqrt(spread.max()) + math.sqrt(self.centre @ self.centre)
+        terms = _read_only(self.cost.label_terms[:, span])
+        return LabelBlock(vectors, spread, max_norm, terms, span.start)
 
-    def rank(self, found: _Found, threads: int) -> None:
+    def rank(self, found: _Results, threads: int) -> None:
         blocks = spans(len(self.labels), self.tile[1])
-        for index in np.unique(found.tally.labels // self.tile[1]):
+        for index in np.unique(found.counts.labels // self.tile[1]):
             block = self.label_block(blocks[index])
-            kernels.price_answers(self.cost.kind, self.queries, block, found.tally)
+            kernels.write_answer_costs(self.cost.kind, self.queries, block, found.counts)
 
-        shares = [found] + [found.blank() for _ in range(min(threads, len(blocks)) - 1)]
+        shares = [found] + [found.empty_like() for _ in range(min(threads, len(blocks)) - 1)]
         tasks = [(share, blocks[index :: len(shares)]) for index, share in enumerate(shares)]
         if len(tasks) == 1:
             self.scan(found, blocks)
@@ -156,29 +156,29 @@ class _Chunk:
         for share in shares[1:]:
             kernels.merge_heaps(found.best, share.best)
             kernels.merge_heaps(found.nearest, share.nearest)
-            found.tally.rivals[:] += share.tally.rivals
+            found.counts.ranks[:] += share.counts.ranks
         kernels.sort_heaps(found.best)
         kernels.sort_heaps(found.nearest)
 
-    def scan(self, found: _Found, blocks: list[slice]) -> None:
+    def scan(self, found: _Results, blocks: list[slice]) -> None:
         count = len(self.directions)
         height = math.ceil(count / math.ceil(count / self.tile[0]))
-        room = np.empty(height * min(self.tile[1], len(self.labels)), np.float32)
-        passes = [(self.cost.kind, found.best, found.tally)]
+        buffer = np.empty(height * min(self.tile[1], len(self.labels)), np.float32)
+        passes = [(self.cost.kind, found.best, found.counts)]
         if found.nearest.costs.size:
-            no_answers = found.tally._replace(starts=np.zeros_like(found.tally.starts))
+            no_answers = found.counts._replace(starts=np.zeros_like(found.counts.starts))
             passes.append((kernels.PLAIN, found.nearest, no_answers))
         for span in blocks:
             labels = self.label_block(span)
             factor = labels.vectors.astype(np.float32, copy=False).T
             for rows in spans(count, height):
                 directions = self.directions[rows]
-                products = room[: len(directions) * factor.shape[1]].reshape(len(directions), -1)
+                products = buffer[: len(directions) * factor.shape[1]].reshape(len(directions), -1)
                 np.matmul(directions, factor, out=products)
-                for kind, heaps, tally in passes:
+                for kind, heaps, counts in passes:
                     scratch = Scratch.sized(factor.shape[1], heaps.costs.shape[1])
                     kernels.scan_tile(
-                        kind, products, rows.start, self.queries, labels, heaps, tally, scratch
+                        kind, products, rows.start, self.queries, labels, heaps, counts, scratch
                     )
 
 
@@ -186,19 +186,21 @@ def _empty_heaps(queries: int, k: int) -> Heaps:
     return Heaps(np.full((queries, k), np.inf), np.full((queries, k), kernels.NO_LABEL))
 
 
-def _frozen(block: np.ndarray) -> np.ndarray:
-    """A contiguous, read-only float block: one type, so that the kernels compile once."""
+def _read_only(block: np.ndarray) -> np.ndarray:
+    """The block as a contiguous, read-only array, so that the kernels compile for few types."""
     dtype = np.float32 if block.dtype in (np.float16, np.float32) else np.float64
     view = np.require(block, dtype, ["C", "A", "E"]).view()
     view.flags.writeable = False
     return view
 
 
-def _checked_spread(vectors: np.ndarray, centre: np.ndarray, role: str, start: int) -> np.ndarray:
+def _checked_squared_distances(
+    vectors: np.ndarray, centre: np.ndarray, role: str, start: int
+) -> np.ndarray:
     spread = np.empty(len(vectors))
-    kernels.write_spread(vectors, centre, spread)
-    if not spread.max() < LARGEST_NORM**2:
-        row = start + int(np.argmin((np.abs(vectors) < LARGEST_NORM / len(centre)).all(axis=1)))
+    kernels.write_squared_distances(vectors, centre, spread)
+    if not spread.max() < MAX_NORM**2:
+        row = start + int(np.argmin((np.abs(vectors) < MAX_NORM / len(centre)).all(axis=1)))
         raise InputError(
             f"{role} vector {row} holds NaN, infinity or a number too large for float32, "
             "so it cannot be ranked. Remove or repair it."

@@ -1,8 +1,9 @@
 """Compiled loops that reduce one tile of the matrix product while it is still in cache.
 
-The float32 product only bounds each pair's cost from below and above. A pair whose bounds leave
-doubt is measured again in float64, by differences. So answers depend on neither the tile size nor
-the BLAS, and data far from the origin costs time, not digits.
+The float32 product gives only a lower and an upper bound on each pair's cost. Where the bounds do
+not decide a comparison, the distance is computed again in float64 from the differences. Results
+therefore depend on neither the tile size nor the BLAS, and data far from the origin is slower to
+search but is still ranked exactly.
 
 Numba's cache notices edits to this file alone, so kernels that call each other all stay here.
 """
@@ -44,22 +45,22 @@ class QueryBlock(NamedTuple):
 
 
 class LabelBlock(NamedTuple):
-    """Labels y, with `spread` ‖y − c‖², a bound on their norms, and the first one's index."""
+    """Labels y, their `spread` ‖y − c‖², a bound on their norms, and the index of the first."""
 
     vectors: np.ndarray
     spread: np.ndarray
-    reach: float
+    max_norm: float
     terms: np.ndarray
     start: int
 
 
 class Bound(NamedTuple):
-    """A query's d² is above (`side` −1) or below (+1) base + stretch spread + slope product."""
+    """base + factor spread + slope product: a lower (`side` −1) or upper (+1) bound on d²."""
 
     row: int
     side: float
     base: float
-    stretch: float
+    factor: float
     slope: float
 
 
@@ -71,16 +72,16 @@ class Heaps(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """Right answers, those of query i at `starts[i]:starts[i + 1]`, and their rivals so far."""
+    """The right answers and their ranks so far. Query i has those at `starts[i]:starts[i + 1]`."""
 
     starts: np.ndarray
     labels: np.ndarray
     costs: np.ndarray
-    rivals: np.ndarray
+    ranks: np.ndarray
 
 
 class Scratch(NamedTuple):
-    """Room for the work on one query. `words` views `marks`, eight at a time."""
+    """Working memory for one query. `words` is a view of `marks`, eight bytes at a time."""
 
     lower: np.ndarray
     upper: np.ndarray
@@ -114,9 +115,9 @@ def squared_distance(first: np.ndarray, second: np.ndarray) -> float:
 
 
 @_vectorised
-def write_spread(vectors: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> None:
+def write_squared_distances(vectors: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(vectors)):
-        spread[row] = squared_distance(vectors[row], centre)
+        out[row] = squared_distance(vectors[row], centre)
 
 
 @_vectorised
@@ -133,20 +134,20 @@ def write_directions(queries: QueryBlock, centre: np.ndarray, directions: np.nda
         base[row] = radius[row] ** 2 + 2.0 * along
 
 
-def _surprise(z: float) -> float:
+def _tail_cost(z: float) -> float:
     """−log P(Z > z) for a standard normal Z."""
     tail = 0.5 * math.erfc(min(abs(z), Z_LIMIT) / math.sqrt(2.0))
     return -math.log(tail) if z > 0.0 else -math.log1p(-tail)
 
 
-SURPRISES = np.array(
-    [_surprise(step / Z_STEPS - Z_LIMIT) for step in range(int(2 * Z_LIMIT) * Z_STEPS + 4)]
+TAIL_COSTS = np.array(
+    [_tail_cost(step / Z_STEPS - Z_LIMIT) for step in range(int(2 * Z_LIMIT) * Z_STEPS + 4)]
 )
-surprise = _strict(_surprise)
+tail_cost = _strict(_tail_cost)
 
 
 @_strict
-def _surprise_step(z: float) -> int:
+def _tail_step(z: float) -> int:
     return int((min(max(z, -Z_LIMIT), Z_LIMIT) + Z_LIMIT) * Z_STEPS)
 
 
@@ -160,7 +161,7 @@ def exact_cost(kind: int, queries: QueryBlock, row: int, labels: LabelBlock, col
     if kind == RATIO:
         return (squared - 2.0) / (queries.terms[0, row] + labels.terms[0, column])
     distance = math.sqrt(squared)
-    return surprise((distance - queries.terms[0, row]) / queries.terms[1, row]) + surprise(
+    return tail_cost((distance - queries.terms[0, row]) / queries.terms[1, row]) + tail_cost(
         (distance - labels.terms[0, column]) / labels.terms[1, column]
     )
 
@@ -168,8 +169,8 @@ def exact_cost(kind: int, queries: QueryBlock, row: int, labels: LabelBlock, col
 @_in_vectorised
 def _bound_of(queries: QueryBlock, row: int, labels: LabelBlock, side: float) -> Bound:
     radius, width = queries.radius[row], queries.vectors.shape[1]
-    product_error = (width + 4) * (FLOAT32_ROUNDING * labels.reach + FLOAT32_UNDERFLOW)
-    margin = 2.0 * radius * product_error + FLOAT64_SLACK * (radius + labels.reach) * radius
+    product_error = (width + 4) * (FLOAT32_ROUNDING * labels.max_norm + FLOAT32_UNDERFLOW)
+    margin = 2.0 * radius * product_error + FLOAT64_SLACK * (radius + labels.max_norm) * radius
     return Bound(
         row, side, queries.base[row] + side * margin, 1.0 + side * FLOAT64_SLACK, -2.0 * radius
     )
@@ -179,7 +180,7 @@ def _bound_of(queries: QueryBlock, row: int, labels: LabelBlock, side: float) ->
 def _bounded_cost(
     kind: int, bound: Bound, product: float, queries: QueryBlock, labels: LabelBlock, column: int
 ) -> float:
-    squared = bound.base + bound.stretch * labels.spread[column] + bound.slope * product
+    squared = bound.base + bound.factor * labels.spread[column] + bound.slope * product
     if kind == PLAIN:
         return squared
     first, second = labels.terms[0, column], labels.terms[1, column]
@@ -189,9 +190,9 @@ def _bounded_cost(
         return (squared - 2.0 + bound.side * 1e-14) / (queries.terms[0, bound.row] + first)
     distance, step = math.sqrt(max(squared, 0.0)), 2 if bound.side > 0.0 else -1
     mean, deviation = queries.terms[0, bound.row], queries.terms[1, bound.row]
-    of_query = SURPRISES[max(_surprise_step((distance - mean) / deviation) + step, 0)]
-    of_label = SURPRISES[max(_surprise_step((distance - first) / second) + step, 0)]
-    return (of_query + of_label) * bound.stretch
+    of_query = TAIL_COSTS[max(_tail_step((distance - mean) / deviation) + step, 0)]
+    of_label = TAIL_COSTS[max(_tail_step((distance - first) / second) + step, 0)]
+    return (of_query + of_label) * bound.factor
 
 
 @_vectorised
@@ -208,7 +209,7 @@ def _bound_costs(
 
 
 @_vectorised
-def _mark_contenders(
+def _mark_candidates(
     kind: int,
     below: Bound,
     products: np.ndarray,
@@ -217,7 +218,7 @@ def _mark_contenders(
     limit: float,
     marks: np.ndarray,
 ) -> None:
-    """Mark the labels that may cost `limit` or less. Most pairs meet no other loop."""
+    """Mark the labels that may cost `limit` or less. For most pairs this is the only work."""
     for column in range(len(products)):
         lowest = _bounded_cost(kind, below, products[column], queries, labels, column)
         marks[column] = lowest <= limit
@@ -251,7 +252,7 @@ def _count_at_most(values: np.ndarray, limit: float) -> int:
 
 
 @_vectorised
-def _mark_doubts(scratch: Scratch, limit: float) -> None:
+def _mark_undecided(scratch: Scratch, limit: float) -> None:
     lower, upper, marks = scratch.lower, scratch.upper, scratch.marks
     for column in range(len(lower)):
         marks[column] = (lower[column] <= limit) & (limit < upper[column])
@@ -270,8 +271,8 @@ def _list_marked(scratch: Scratch) -> int:
 
 
 @_vectorised
-def _fold(values: np.ndarray, minima: np.ndarray) -> None:
-    """Deal the values into lanes, as far as they fill whole stripes, and keep each one's lowest."""
+def _lane_minima(values: np.ndarray, minima: np.ndarray) -> None:
+    """Put value i in lane i mod len(minima), and keep each lane's lowest. Leftovers are ignored."""
     lanes = len(minima)
     minima.fill(np.inf)
     for start in range(0, len(values) - lanes + 1, lanes):
@@ -282,13 +283,15 @@ def _fold(values: np.ndarray, minima: np.ndarray) -> None:
 
 @_vectorised
 def _first_limit(scratch: Scratch, k: int) -> float:
-    """A cost that k labels are sure to meet: the kth lowest of the minima of a few lanes.
+    """An upper bound on the kth lowest cost: the kth lowest of the minima of a few lanes.
 
-    It spares a query with an empty heap from measuring the many labels that lead only briefly.
+    Without it, a query with an empty heap would compute exact costs for many labels that are soon
+    replaced.
     """
     minima = scratch.minima
-    _fold(scratch.upper, scratch.wide_minima)  # in two steps, as long stripes vectorise better
-    _fold(scratch.wide_minima, minima)
+    # Two steps are faster than one, because many lanes vectorise better.
+    _lane_minima(scratch.upper, scratch.wide_minima)
+    _lane_minima(scratch.wide_minima, minima)
     limit = np.inf
     for lane in range(len(minima)):
         limit = min(limit, minima[lane] if _count_at_most(minima, minima[lane]) >= k else np.inf)
@@ -303,26 +306,26 @@ def scan_tile(
     queries: QueryBlock,
     labels: LabelBlock,
     heaps: Heaps,
-    tally: Counts,
+    counts: Counts,
     scratch: Scratch,
 ) -> None:
-    """Offer the tile's labels to each query's heap, and count the rivals of its right answers."""
+    """Update each query's heap, and the ranks of its right answers, with the tile's labels."""
     width, k = products.shape[1], heaps.costs.shape[1]
     lower, upper, minima = scratch.lower, scratch.upper, scratch.minima
     for tile_row in range(len(products)):
         row, line = first_row + tile_row, products[tile_row]
         costs, best = heaps.costs[row], heaps.labels[row]
         below, above = _bound_of(queries, row, labels, -1.0), _bound_of(queries, row, labels, 1.0)
-        seeds = k > 0 and costs[0] == np.inf and width >= 2 * len(minima)
-        has_answers = tally.starts[row] < tally.starts[row + 1]
-        if seeds or has_answers:
+        needs_limit = k > 0 and costs[0] == np.inf and width >= 2 * len(minima)
+        has_answers = counts.starts[row] < counts.starts[row + 1]
+        if needs_limit or has_answers:
             _bound_costs(kind, above, line, queries, labels, upper)
         if has_answers:
             _bound_costs(kind, below, line, queries, labels, lower)
 
         if k:
-            limit = _first_limit(scratch, k) if seeds else costs[0]
-            _mark_contenders(kind, below, line, queries, labels, limit, scratch.marks)
+            limit = _first_limit(scratch, k) if needs_limit else costs[0]
+            _mark_candidates(kind, below, line, queries, labels, limit, scratch.marks)
             for place in range(_list_marked(scratch)):
                 column = scratch.columns[place]
                 if _bounded_cost(kind, below, line[column], queries, labels, column) <= costs[0]:
@@ -330,26 +333,26 @@ def scan_tile(
                     if cost < costs[0]:
                         _replace_worst(costs, best, cost, labels.start + column)
 
-        for answer in range(tally.starts[row], tally.starts[row + 1]):
-            own_cost, own_column = tally.costs[answer], tally.labels[answer] - labels.start
-            rivals = _count_at_most(upper, own_cost)
-            if _count_at_most(lower, own_cost) > rivals:
-                _mark_doubts(scratch, own_cost)
+        for answer in range(counts.starts[row], counts.starts[row + 1]):
+            own_cost, own_column = counts.costs[answer], counts.labels[answer] - labels.start
+            ahead = _count_at_most(upper, own_cost)
+            if _count_at_most(lower, own_cost) > ahead:
+                _mark_undecided(scratch, own_cost)
                 for place in range(_list_marked(scratch)):
                     column = scratch.columns[place]
                     cost = exact_cost(kind, queries, row, labels, column)
-                    rivals += (cost <= own_cost) | (column == own_column)
-            tally.rivals[answer] += rivals
+                    ahead += (cost <= own_cost) | (column == own_column)
+            counts.ranks[answer] += ahead
 
 
 @_strict
-def price_answers(kind: int, queries: QueryBlock, labels: LabelBlock, tally: Counts) -> None:
+def write_answer_costs(kind: int, queries: QueryBlock, labels: LabelBlock, counts: Counts) -> None:
     """Fill in the cost of each right answer that lies in this block of labels."""
     for row in range(len(queries.vectors)):
-        for answer in range(tally.starts[row], tally.starts[row + 1]):
-            column = tally.labels[answer] - labels.start
+        for answer in range(counts.starts[row], counts.starts[row + 1]):
+            column = counts.labels[answer] - labels.start
             if 0 <= column < len(labels.vectors):
-                tally.costs[answer] = exact_cost(kind, queries, row, labels, column)
+                counts.costs[answer] = exact_cost(kind, queries, row, labels, column)
 
 
 @_strict

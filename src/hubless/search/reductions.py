@@ -29,7 +29,7 @@ def soft_minimum(
 ) -> np.ndarray:
     """−t log Σ exp(−(d² + offset) / t) for each vector, over the others and their offsets."""
 
-    def soften(tiles: Tiles) -> np.ndarray:
+    def log_sum_exp(tiles: Tiles) -> np.ndarray:
         log_total = np.full(1, -np.inf)
         for span, costs in tiles:
             if offsets is not None:
@@ -44,13 +44,13 @@ def soft_minimum(
             )
         return -temperature * log_total
 
-    return _reduce(soften, vectors, others, np.result_type(vectors[:1], np.float32).type)
+    return _reduce(log_sum_exp, vectors, others, np.result_type(vectors[:1], np.float32).type)
 
 
 def _reduce(
     reduction: Callable[[Tiles], np.ndarray], vectors: Rows, others: Rows, dtype: type
 ) -> np.ndarray:
-    # Centring keeps the digits of the expanded distance.
+    # Centring avoids cancellation in ‖x‖² + ‖y‖² − 2 x · y.
     centre = others[:BLOCK].mean(axis=0, dtype=np.float64).astype(dtype)
 
     def tiles(rows: slice) -> Tiles:

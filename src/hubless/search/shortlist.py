@@ -1,4 +1,4 @@
-"""Exact costs for the few labels that a first pass has left."""
+"""Exact ranking of the few labels that an approximate first pass has kept."""
 
 import numpy as np
 
@@ -11,12 +11,12 @@ from hubless.search.engine import Ranking
 def rank_shortlist(
     correction: Correction, query: np.ndarray, vectors: np.ndarray, terms: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The places of the k best `vectors` and their scores, as the engine would give them.
+    """The positions of the k best `vectors` and their scores, as the engine would give them.
 
     The correction is a linear one, and `terms` has a row (a, b) for each vector.
     """
     squared = np.empty(len(vectors))
-    kernels.write_spread(vectors, query, squared)
+    kernels.write_squared_distances(vectors, query, squared)
     costs = squared * terms[:, 0] + terms[:, 1]
     best = costs.argsort(kind="stable")[:k]
     squared.sort()

@@ -1,4 +1,4 @@
-"""What a correction is, and the one that corrects nothing."""
+"""The base class of the hubness corrections, which itself ranks by plain distance."""
 
 from typing import NamedTuple
 
@@ -26,13 +26,13 @@ class Scored(NamedTuple):
 class Correction:
     """Plain Euclidean ranking, scored by minus the distance. Subclasses correct it.
 
-    A correction first sums up, in two terms a label, how a reference set of queries sees that
-    label. Those terms can be kept, and ranking with them then costs one search.
+    A correction first computes two terms for each label, from its distances to a reference set of
+    queries. The terms can be stored, so that ranking with them takes a single search.
     """
 
     on_unit_vectors = False
     linear = True  # whether the cost is d² a + b, which an inner product can express
-    terms_are_exact = True  # or sums, which the BLAS rounds by the other labels of a block
+    terms_are_exact = True  # False where their rounding depends on the other labels of a block
     query_neighbours = 0  # how many of a query's plain distances `scores` needs
 
     def label_terms(self, reference: np.ndarray, labels: Rows) -> np.ndarray:
@@ -63,5 +63,5 @@ def linear_terms(
 
 
 def positive(values: np.ndarray) -> np.ndarray:
-    """Radii fit to divide by: repeated vectors can make one zero."""
+    """Make radii safe to divide by. Duplicate vectors can give a radius of zero."""
     return np.maximum(values, 1e-30)

@@ -7,7 +7,7 @@ from hubless.search.corrections.base import Correction
 from hubless.search.engine import Cost, Ranking, search
 from hubless.search.kernels import RATIO
 
-LOWEST_COSINE = 1e-3  # a neighbourhood at a right angle or beyond would turn the ratio over
+MIN_COSINE = 1e-3  # a mean cosine of zero or less would reverse the order of the ratios
 
 
 class Margin(Correction):
@@ -30,4 +30,4 @@ class Margin(Correction):
 
     def _terms(self, vectors: Rows, others: Rows) -> np.ndarray:
         cosines = 1 - search(vectors, others, self.k).costs.mean(axis=1) / 2
-        return np.stack([np.maximum(cosines, LOWEST_COSINE), np.zeros(len(cosines))])
+        return np.stack([np.maximum(cosines, MIN_COSINE), np.zeros(len(cosines))])

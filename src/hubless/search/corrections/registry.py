@@ -1,4 +1,4 @@
-"""Every correction, by name. Light to import: a correction's module loads when it is used."""
+"""Every correction, by name. Its module is imported only when the correction is used."""
 
 from collections.abc import Mapping
 from importlib import import_module

@@ -12,10 +12,10 @@ SPREAD_SAMPLE = 1000
 
 
 class Sinkhorn(Correction):
-    """Scale exp(−d²/t) by rows and by columns in turn, until every label draws an equal share.
+    """Scale exp(−d²/t) by rows and by columns in turn, until all labels have equal mass.
 
-    So it assumes that the queries spread evenly over the labels. `temperature` is t in units of
-    the spread of d² that no term of a query or a label alone explains.
+    This assumes that the queries spread evenly over the labels. `temperature` is t, in standard
+    deviations of the part of d² that depends on both the query and the label.
     """
 
     def __init__(self, temperature: float, iterations: int) -> None:
