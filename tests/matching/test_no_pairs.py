@@ -55,7 +55,7 @@ def test_matched_centres_link_items_of_one_topic(monkeypatch):
     monkeypatch.setattr(centres, "profiles", lambda vectors: vectors[:, :0])
     hidden = topics(1200, clusters=20)
     x, y = two_models(hidden)
-    sides = Side.of(x[:600], x[:0], ranked=False), Side.of(y[600:], y[:0], ranked=False)
+    sides = Side.of(x[:600], x[:0], by_frequency=False), Side.of(y[600:], y[:0], by_frequency=False)
     links = centres.matched_centres(*sides, np.random.default_rng(0))
     assert np.corrcoef(hidden[links[:, 0]].ravel(), hidden[600 + links[:, 1]].ravel())[0, 1] > 0.6
 
@@ -73,7 +73,7 @@ def test_vocabularies_in_order_of_frequency_are_aligned_by_profiles():
 def test_the_same_items_are_found_even_with_no_shape_to_go_by():
     x, y = two_models(np.random.default_rng(0).normal(size=(400, 24)), noise=0.05)
     matcher = Matcher().fit(source_vocabulary=x, target_vocabulary=y[::-1])
-    assert (matcher.aligned_, matcher.model_.notes["seeder"]) == (True, search.TWINS)
+    assert (matcher.aligned_, matcher.model_.notes["seeder"]) == (True, search.EQUAL_PROFILES)
     assert top_1(matcher, x, y) > 0.99
 
 

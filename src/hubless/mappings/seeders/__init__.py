@@ -1,1 +1,4 @@
-"""First pairs for two spaces that have none, or too few. `search.find_pairs` is the way in."""
+"""Seed dictionaries for two spaces with no pairs, or too few. Start at `search.find_pairs`.
+
+Throughout, `links` are pairs of row numbers, with the source's first and the target's second.
+"""

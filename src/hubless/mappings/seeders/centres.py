@@ -1,10 +1,10 @@
-"""Seeds from structure, for two models' embeddings of different texts (mini-vec2vec; Dar, 2025).
+"""Seed pairs for two models' embeddings of different texts (mini-vec2vec; Dar, 2025).
 
-No item has a partner, but both sides have the same topics. Each side is clustered, and the centres
-are matched so that their cosines with each other agree: a quadratic assignment. An item's cosines
-with the matched centres then mean the same on either side. Any one matching may be wrong, so
-those of several clusterings stand side by side. So does the item's profile: with a few thousand
-texts a side, the clusters differ too much to do without.
+No item has a partner, but both sides cover the same topics. Each side is clustered, and the centres
+are matched so that their cosines with each other agree, which is a quadratic assignment problem.
+An item's cosines with the matched centres are then comparable across the sides. Any one matching
+may be wrong, so the cosines from several clusterings are concatenated. The item's profile is
+appended too, because the clusters of a few thousand texts differ too much to be enough.
 """
 
 import numpy as np
@@ -22,7 +22,7 @@ RESTARTS = 100
 
 
 def matched_centres(source: Side, target: Side, rng: np.random.Generator) -> np.ndarray:
-    """A rough link for each item of a sample of either side."""
+    """A noisy link for each item in a sample of either side."""
     picked = source.pick(ITEMS, rng), target.pick(ITEMS, rng)
     x, y = source.view(WIDTH)[picked[0]], target.view(WIDTH)[picked[1]]
     left, right = [], []
@@ -45,10 +45,10 @@ def _centres(vectors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def quadratic_assignment(a: np.ndarray, b: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The order p with most Σ aᵢⱼ b_pᵢpⱼ, for symmetric matrices with a constant diagonal.
+    """The permutation p that maximises Σ aᵢⱼ b_pᵢpⱼ, for symmetric matrices of constant diagonal.
 
-    From each of many random orders, the best swap of two is made until none gains. All climb at
-    once, which SciPy's solver cannot do.
+    This is a 2-opt local search from many random permutations. It runs them all at once, which
+    SciPy's solver cannot do.
     """
     size, restarts = len(a), np.arange(RESTARTS)
     a, b = (matrix - np.diag(matrix.diagonal()) for matrix in (a, b))
@@ -60,8 +60,8 @@ def quadratic_assignment(a: np.ndarray, b: np.ndarray, rng: np.random.Generator)
         gains = products - own[:, :, None] + a * ordered
         gains = (gains + gains.transpose(0, 2, 1)).reshape(RESTARTS, -1)
         best = gains.argmax(axis=1)
-        climbing = gains[restarts, best] > 1e-4
-        if not climbing.any():
+        improving = gains[restarts, best] > 1e-4
+        if not improving.any():
             return orders[own.sum(axis=1).argmax()]
-        rows, (i, j) = restarts[climbing], np.divmod(best[climbing], size)
+        rows, (i, j) = restarts[improving], np.divmod(best[improving], size)
         orders[rows, i], orders[rows, j] = orders[rows, j], orders[rows, i]

@@ -1,7 +1,7 @@
-"""Whether an alignment is real, judged without answers.
+"""Tests of whether an alignment is real, which need no known pairs.
 
-The objective of self-learning cannot tell: it climbs nearly as high between unrelated spaces. But
-there it ends somewhere else each time, and what it fits predicts nothing that was held out.
+Self-learning's objective is no such test, as it gets nearly as high between unrelated spaces. But
+between those, each run ends at a different alignment, and it predicts no held-out links.
 """
 
 import numpy as np
@@ -10,66 +10,72 @@ from hubless.arrays import evenly_spaced
 from hubless.mappings.procrustes import rotate
 from hubless.mappings.recipe import NotApplicable
 from hubless.mappings.seeders.growing import SEARCH, Stage, grow, rotation
-from hubless.mappings.seeders.sides import MOST_AXES, Side
+from hubless.mappings.seeders.sides import MAX_AXES, Side
 
 PROBES = 1000
 FOLDS = 4
 HUBNESS_SAMPLE = 400
-PROVING_SHARE = 0.25
-FEWEST_PROVING = 10
+MIN_SHARE_PREDICTED = 0.25
+MIN_PREDICTED = 10
 
-RIVAL = Stage(1000, 50, 5, 40)
-RIVALS, FEWEST_RIVALS = 12, 4
-ALIKE = 0.6  # the mean cosine of an item's two images; above it, a rival is the same alignment
-LEAST_DEVIATIONS = 3.0
-LEAST_OF_THE_WAY = 0.2
+RANDOM_STAGE = Stage(1000, 50, 5, 40)
+RANDOM_STARTS, MIN_DISTINCT_STARTS = 12, 4
+SAME_ALIGNMENT = 0.6  # two rotations count as one if they map items to this mean cosine
+MIN_DEVIATIONS = 3.0
+MIN_SHARE_OF_GAP = 0.2
 
 
-def answers(source: Side, target: Side, links: np.ndarray) -> np.ndarray:
+def predictions(source: Side, target: Side, links: np.ndarray) -> np.ndarray:
     """The best target for each of some fixed sources, under the rotation that `links` give."""
     stage = SEARCH[-1]
     x, y = source.view(stage.width), target.view(stage.width)
-    turn = rotation(x, y, links)
-    x, y = x[_fixed(source, stage.items // 2)] @ turn, y[_fixed(target, stage.items)]
+    x = x[_fixed_sample(source, stage.items // 2)] @ rotation(x, y, links)
+    y = y[_fixed_sample(target, stage.items)]
     hubness = (y @ x[evenly_spaced(len(x), HUBNESS_SAMPLE)].T).max(axis=1)
     return (x[evenly_spaced(len(x), PROBES)] @ y.T - hubness / 2).argmax(axis=1)
 
 
-def stands_out(source: Side, target: Side, links: np.ndarray, rng: np.random.Generator) -> bool:
-    """Whether the alignment fits far better than the rivals that random starts climb to.
+def beats_random_starts(
+    source: Side, target: Side, links: np.ndarray, rng: np.random.Generator
+) -> bool:
+    """Whether the alignment fits far better than those that self-learning finds from random starts.
 
     Simple shapes, such as a few clusters, have so few good fits that runs agree on the best even
-    if the spaces are unrelated. But that one is then merely the first among equals. A real one
-    also goes a good part of the way from its rivals' fit to that of each side with itself.
+    if the spaces are unrelated, but that fit is barely better than the others. A real alignment
+    also closes much of the gap between those fits and the fit of each side with itself.
     """
-    x, y = source.view(RIVAL.width), target.view(RIVAL.width)
-    sources, targets = x[_fixed(source, 2 * PROBES)], y[_fixed(target, 2 * PROBES)]
+    x, y = source.view(RANDOM_STAGE.width), target.view(RANDOM_STAGE.width)
+    sources, targets = x[_fixed_sample(source, 2 * PROBES)], y[_fixed_sample(target, 2 * PROBES)]
 
-    def climbed(start: np.ndarray) -> np.ndarray:
-        run = grow(source, target, start, [RIVAL], rng, anchors=start[:0])
+    def mapped_after_growing(start: np.ndarray) -> np.ndarray:
+        run = grow(source, target, start, [RANDOM_STAGE], rng, anchors=start[:0])
         return sources[::2] @ rotation(x, y, run.links)
 
-    own = climbed(links)
-    rivals = (climbed(rng.integers([len(x), len(y)], size=(PROBES, 2))) for _ in range(RIVALS))
-    fits = [_fit(rival, targets[::2]) for rival in rivals if np.vdot(rival, own) < ALIKE * len(own)]
-    if len(fits) < FEWEST_RIVALS:
+    own = mapped_after_growing(links)
+    starts = (rng.integers([len(x), len(y)], size=(PROBES, 2)) for _ in range(RANDOM_STARTS))
+    fits = [
+        _mean_best_cosine(other, targets[::2])
+        for other in map(mapped_after_growing, starts)
+        if np.vdot(other, own) < SAME_ALIGNMENT * len(own)
+    ]
+    if len(fits) < MIN_DISTINCT_STARTS:
         return False
-    lead = _fit(own, targets[::2]) - np.mean(fits)
-    room = np.mean([_fit(side[::2], side[1::2]) for side in (sources, targets)]) - np.mean(fits)
-    return bool(lead > max(LEAST_DEVIATIONS * np.std(fits, ddof=1), LEAST_OF_THE_WAY * room))
+    ideal = np.mean([_mean_best_cosine(side[::2], side[1::2]) for side in (sources, targets)])
+    lead, gap = _mean_best_cosine(own, targets[::2]) - np.mean(fits), ideal - np.mean(fits)
+    return bool(lead > max(MIN_DEVIATIONS * np.std(fits, ddof=1), MIN_SHARE_OF_GAP * gap))
 
 
-def _fit(x: np.ndarray, y: np.ndarray) -> float:
+def _mean_best_cosine(x: np.ndarray, y: np.ndarray) -> float:
     cosines = x @ y.T
     return float(cosines.max(axis=0).mean() + cosines.max(axis=1).mean()) / 2
 
 
-def _fixed(side: Side, count: int) -> np.ndarray | slice:
-    return slice(count) if side.ranked else evenly_spaced(len(side), count)
+def _fixed_sample(side: Side, count: int) -> np.ndarray | slice:
+    return slice(count) if side.by_frequency else evenly_spaced(len(side), count)
 
 
 def ranks_of(
-    source: Side, target: Side, links: np.ndarray, tested: np.ndarray, width: int = MOST_AXES
+    source: Side, target: Side, links: np.ndarray, tested: np.ndarray, width: int = MAX_AXES
 ) -> np.ndarray:
     """Where each tested link's target ranks among all, under a rotation fitted to `links`."""
     x, y = source.view(width), target.view(width)
@@ -82,7 +88,7 @@ def ranks_of(
 
 
 def held_out_ranks(source: Side, target: Side, links: np.ndarray) -> np.ndarray:
-    """The same for links that the others must predict, a fold at a time."""
+    """Cross-validate `ranks_of`: each fold of the links is ranked under a fit to the others."""
     ranks = []
     for held in folds_of(links, FOLDS):
         tested = links[held][evenly_spaced(held.sum(), PROBES // FOLDS)]
@@ -96,9 +102,9 @@ def folds_of(links: np.ndarray, count: int) -> list[np.ndarray]:
     return [groups == fold for fold in range(count)]
 
 
-def prove_themselves(source: Side, target: Side, links: np.ndarray) -> bool:
-    """Whether guessed links predict each other, which wrong ones do about once in a vocabulary."""
-    if len(links) < FEWEST_PROVING:
+def predict_each_other(source: Side, target: Side, links: np.ndarray) -> bool:
+    """Whether enough held-out links are ranked first, which almost never happens by chance."""
+    if len(links) < MIN_PREDICTED:
         return False
     is_first = held_out_ranks(source, target, links) == 1
-    return bool(is_first.sum() >= FEWEST_PROVING and is_first.mean() >= PROVING_SHARE)
+    return bool(is_first.sum() >= MIN_PREDICTED and is_first.mean() >= MIN_SHARE_PREDICTED)

@@ -1,8 +1,9 @@
-"""Self-learning that survives a poor start (Artetxe et al., 2018), in ever more dimensions.
+"""Stochastic self-learning (Artetxe et al., 2018), in stages of ever more items and dimensions.
 
-Dropping candidates at random is what lets it leave a local optimum. Here both sides are dealt into
-small blocks anew at each step, and an item sees only its own block: what is dropped is never
-computed. An item's best cosine in a block stands in for CSLS's mean of its nearest.
+Dropping candidates at random lets it escape a local optimum, and so recover from a poor start. At
+each step, both sides are split into small random blocks and an item is compared only with its own
+block, so the dropped scores are never computed. A running mean of an item's best cosine replaces
+CSLS's mean over its nearest neighbours.
 """
 
 from collections.abc import Sequence
@@ -13,10 +14,10 @@ import numpy as np
 from hubless.mappings.seeders.sides import Side
 
 RANK_WEIGHT = 0.3
-ANCHOR_WEIGHT = 200  # against the 4,000 links of a first step
+ANCHOR_WEIGHT = 200  # the anchors count as this many links, beside the 4,000 of a first step
 HUBNESS_RATE = 0.3
-STEPS_A_CHECK = 10
-LEAST_GAIN = 5e-4
+STEPS_PER_CHECK = 10
+MIN_GAIN = 5e-4
 
 
 class Stage(NamedTuple):
@@ -31,7 +32,7 @@ FINISH = (Stage(4000, 128, 4, 15), Stage(10_000, 128, 10, 5))
 
 
 class Run(NamedTuple):
-    """Each item with its best in its block, and the mean cosine of those links."""
+    """Each item linked to its best match in its block, and the mean cosine of those links."""
 
     links: np.ndarray
     objective: float
@@ -56,14 +57,14 @@ def grow(
     rng: np.random.Generator,
     anchors: np.ndarray,
 ) -> Run:
-    """From `links` through the stages. `anchors` are trusted links, which join in at every step."""
+    """Self-learn from `links`. The `anchors` are trusted links, which are added at every step."""
     run, anchors = Run(links, 0.0), weighted(anchors, ANCHOR_WEIGHT)
     for stage in stages:
-        run = _climb(source, target, run.links, stage, rng, anchors)
+        run = _run_stage(source, target, run.links, stage, rng, anchors)
     return run
 
 
-def _climb(
+def _run_stage(
     source: Side,
     target: Side,
     links: np.ndarray,
@@ -79,40 +80,39 @@ def _climb(
     blocks = min(stage.blocks, *map(len, picked))
     labels, objectives = np.hstack([y[picked[1]], ranks[1]]), []
     for step in range(stage.steps):
-        turn = rotation(x, y, np.vstack([links, anchors]))
-        vectors = np.hstack([x[picked[0]] @ turn, ranks[0]]), labels
-        dealt = [_deal(len(own), blocks, rng) for own in picked]
+        matrix = rotation(x, y, np.vstack([links, anchors]))
+        vectors = np.hstack([x[picked[0]] @ matrix, ranks[0]]), labels
+        partition = [_random_blocks(len(own), blocks, rng) for own in picked]
         found, best = [], []
         for own, other in ((0, 1), (1, 0)):
             chosen, cosines = best_in_blocks(
-                vectors[own], vectors[other], dealt[own], dealt[other], hubness[other]
+                vectors[own], vectors[other], partition[own], partition[other], hubness[other]
             )
-            asked = dealt[own].ravel()
-            hubness[own][asked] += max(HUBNESS_RATE, 1 / (step + 1)) * (
-                cosines - hubness[own][asked]
-            )
-            pair = picked[own][asked], picked[other][chosen]
+            rows = partition[own].ravel()
+            rate = max(HUBNESS_RATE, 1 / (step + 1))
+            hubness[own][rows] += rate * (cosines - hubness[own][rows])
+            pair = picked[own][rows], picked[other][chosen]
             found.append(np.column_stack([pair[own], pair[other]]))
             best.append(cosines.mean())
         links = np.vstack(found)
         objectives.append(float(np.mean(best)))
-        if _has_stalled(objectives):
+        if _has_converged(objectives):
             break
-    return Run(links, float(np.mean(objectives[-STEPS_A_CHECK:])))
+    return Run(links, float(np.mean(objectives[-STEPS_PER_CHECK:])))
 
 
-def _deal(count: int, blocks: int, rng: np.random.Generator) -> np.ndarray:
+def _random_blocks(count: int, blocks: int, rng: np.random.Generator) -> np.ndarray:
     return rng.permutation(count)[: count - count % blocks].reshape(blocks, -1)
 
 
 def best_in_blocks(
-    x: np.ndarray, y: np.ndarray, asked: np.ndarray, offered: np.ndarray, hubness: np.ndarray
+    x: np.ndarray, y: np.ndarray, x_blocks: np.ndarray, y_blocks: np.ndarray, hubness: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each of `asked`, the j of its block of `offered` with most x·yⱼ − hubⱼ / 2, and x·yⱼ."""
+    """For each row in `x_blocks`, the j in its block that maximises x·yⱼ − hubⱼ / 2, and x·yⱼ."""
     x = np.column_stack([x, np.ones(len(x), np.float32)])
     y = np.column_stack([y, -hubness / 2])
     chosen, scores = [], []
-    for queries, labels in zip(asked, offered, strict=True):
+    for queries, labels in zip(x_blocks, y_blocks, strict=True):
         block = x[queries] @ y[labels].T
         best = block.argmax(axis=1)
         chosen.append(labels[best])
@@ -121,8 +121,8 @@ def best_in_blocks(
     return rows, np.concatenate(scores) + hubness[rows] / 2
 
 
-def _has_stalled(objectives: list[float]) -> bool:
-    if len(objectives) % STEPS_A_CHECK or len(objectives) < 4 * STEPS_A_CHECK:
+def _has_converged(objectives: list[float]) -> bool:
+    if len(objectives) % STEPS_PER_CHECK or len(objectives) < 4 * STEPS_PER_CHECK:
         return False
-    earlier, later = np.reshape(objectives[-4 * STEPS_A_CHECK :], (2, -1)).mean(axis=1)
-    return later - earlier < LEAST_GAIN
+    earlier, later = np.reshape(objectives[-4 * STEPS_PER_CHECK :], (2, -1)).mean(axis=1)
+    return later - earlier < MIN_GAIN

@@ -1,4 +1,4 @@
-"""Trying the seeders, the cheapest first, until two independent runs reach one alignment."""
+"""Try the seeders, cheapest first, until two independent runs reach the same alignment."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -12,27 +12,30 @@ from hubless.mappings.seeders.centres import matched_centres
 from hubless.mappings.seeders.growing import FINISH, SEARCH, Run, grow, rotation, weighted
 from hubless.mappings.seeders.keys import shared_keys
 from hubless.mappings.seeders.profiles import equal_profiles, similar_profiles
-from hubless.mappings.seeders.sides import MOST_ROWS, Side
+from hubless.mappings.seeders.sides import MAX_ROWS, Side
 from hubless.mappings.self_learning import mutual_neighbours
 from hubless.mappings.training import Training
 
-KEYS, TWINS, PROFILES, CENTRES = "shared keys", "equal profiles", "profiles", "cluster centres"
+KEYS = "shared keys"
+EQUAL_PROFILES = "equal profiles"
+PROFILES = "profiles"
+CENTRES = "cluster centres"
 LEAST_AGREEMENT = 0.2
-FEWEST_KEYS = 10
+MIN_SHARED_KEYS = 10
 FEWEST_ITEMS = 100
-MOST_ITEMS_KEYED = 0.5
-START_WEIGHT = 2000  # of known links, against about 4,000 rough ones
-ALREADY_GOOD = 0.8  # the share of held-out pairs that come first
+ENOUGH_KEYED = 0.5  # shared keys are not grown if they cover this share of the items
+START_WEIGHT = 2000  # the known links count as this many, beside about 4,000 noisy ones
+ALREADY_GOOD = 0.8  # given pairs are not grown if this share of them, held out, ranks first
 NO_LINKS = np.empty((0, 2), np.int64)
 
 Sides = tuple[Side, Side]
 
 
 class Found(NamedTuple):
-    """Pairs of vectors, and whether to believe them.
+    """The pairs of vectors that a seeder found, and whether they passed the tests (`aligned`).
 
-    `agreement` is the largest share of answers that two runs had in common; None if the pairs
-    proved themselves and no run was needed. Pairs that are not `guessed` are as good as given.
+    `agreement` is the largest share of predictions that two runs had in common, or None if no runs
+    were needed. Pairs that are not `guessed` can be treated as if the user had given them.
     """
 
     x: np.ndarray
@@ -51,7 +54,7 @@ class _Seeder(NamedTuple):
 
 
 class _Outcome(NamedTuple):
-    """`runs` are the two that agree or else all, best first, each with the anchors it never saw."""
+    """`runs` are the two that agree, or else all, best first. Each has its held-out anchors."""
 
     seeder: _Seeder
     runs: list[tuple[Run, np.ndarray]]
@@ -60,29 +63,29 @@ class _Outcome(NamedTuple):
 
 
 def find_pairs(training: Training) -> Found | None:
-    """For two vocabularies with no pairs. A failure has its best guess, unless they are tiny."""
+    """Align two vocabularies. A failure returns its best guess, or None if they are too small."""
     rng = np.random.default_rng(training.seed)
     rows = NO_LINKS
     if training.source_keys is not None and training.target_keys is not None:
-        rows = shared_keys(training.source_keys, training.target_keys)[:MOST_ROWS]
+        rows = shared_keys(training.source_keys, training.target_keys)[:MAX_ROWS]
     keyed = training.sources[rows[:, 0]], training.targets[rows[:, 1]]
-    sides = _sides(training, *keyed, ranked=True)
-    if evidence.prove_themselves(*sides, _known(sides)):
+    sides = _sides(training, *keyed, by_frequency=True)
+    if evidence.predict_each_other(*sides, _known(sides)):
         items = min(map(len, sides))
-        if len(rows) >= MOST_ITEMS_KEYED * items or items < FEWEST_ITEMS:
+        if len(rows) >= ENOUGH_KEYED * items or items < FEWEST_ITEMS:
             return Found(*keyed, KEYS, guessed=False)
         # A few shared keys are names and numbers, and too unlike the rest to choose a method by.
         return _found(sides, _finish(sides, _known(sides), _known(sides), rng), KEYS)
-    if _may_be_twins(*sides):
+    if _may_be_same_items(*sides):
         progress.report("looking for the same items on both sides")
-        twins = equal_profiles(*sides)
-        if evidence.prove_themselves(*sides, twins):
-            return _found(sides, twins, TWINS)
+        links = equal_profiles(*sides)
+        if evidence.predict_each_other(*sides, links):
+            return _found(sides, links, EQUAL_PROFILES)
     if min(map(len, sides)) < FEWEST_ITEMS:
         return None
 
     seeders = list(_by_structure(training, sides, *keyed))
-    if len(rows) >= FEWEST_KEYS:
+    if len(rows) >= MIN_SHARED_KEYS:
         halves = iter(evidence.folds_of(_known(seeders[0].sides), 2))
         seeders.insert(
             0, _Seeder(KEYS, seeders[0].sides, lambda *at: _known(at[:2])[next(halves)], 2)
@@ -94,12 +97,12 @@ def find_pairs(training: Training) -> Found | None:
 
 
 def add_pairs(training: Training) -> Found | None:
-    """A few given pairs and many more, or None if the few do better alone.
+    """Grow a few given pairs into many, or return None if the few do better alone.
 
-    Each run holds on to half of the given pairs, and the other half judges it.
+    Each run is anchored to half of the given pairs, and is validated on the other half.
     """
     rng = np.random.default_rng(training.seed)
-    sides = _sides(training, training.x, training.y, ranked=True)
+    sides = _sides(training, training.x, training.y, by_frequency=True)
     alone = evidence.held_out_ranks(*sides, _known(sides))
     if (alone == 1).mean() >= ALREADY_GOOD or min(map(len, sides)) < FEWEST_ITEMS:
         return None
@@ -116,14 +119,14 @@ def add_pairs(training: Training) -> Found | None:
     return found._replace(agreement=outcome.agreement)
 
 
-def _sides(training: Training, x: np.ndarray, y: np.ndarray, ranked: bool) -> Sides:
-    return Side.of(training.sources, x, ranked), Side.of(training.targets, y, ranked)
+def _sides(training: Training, x: np.ndarray, y: np.ndarray, by_frequency: bool) -> Sides:
+    return Side.of(training.sources, x, by_frequency), Side.of(training.targets, y, by_frequency)
 
 
-def _may_be_twins(source: Side, target: Side) -> bool:
-    """Words are spared the look: if they are the same, their rough profiles will do."""
+def _may_be_same_items(source: Side, target: Side) -> bool:
+    """Word lists are excluded to save time, since `similar_profiles` aligns equal ones too."""
     alike = abs(len(source) - len(target)) <= len(source) // 20
-    return alike and len(source) < MOST_ROWS and not (source.looks_ranked and target.looks_ranked)
+    return alike and len(source) < MAX_ROWS and not (source.looks_sorted and target.looks_sorted)
 
 
 def _known(sides: tuple[Side, ...]) -> np.ndarray:
@@ -133,12 +136,12 @@ def _known(sides: tuple[Side, ...]) -> np.ndarray:
 def _by_structure(
     training: Training, heads: Sides, x: np.ndarray, y: np.ndarray
 ) -> Iterator[_Seeder]:
-    """What looks like words is searched by its most frequent, and all else by samples."""
-    if max(len(training.sources), len(training.targets)) > MOST_ROWS:
-        samples = _sides(training, x, y, ranked=False)
+    """The seeders that need no keys. They use the most frequent words, or else random samples."""
+    if max(len(training.sources), len(training.targets)) > MAX_ROWS:
+        samples = _sides(training, x, y, by_frequency=False)
     else:
-        samples = replace(heads[0], ranked=False), replace(heads[1], ranked=False)
-    if heads[0].looks_ranked and heads[1].looks_ranked:
+        samples = replace(heads[0], by_frequency=False), replace(heads[1], by_frequency=False)
+    if heads[0].looks_sorted and heads[1].looks_sorted:
         yield _Seeder(PROFILES, heads, similar_profiles, 8)
         yield _Seeder(CENTRES, samples, matched_centres, 4)
     else:
@@ -147,7 +150,7 @@ def _by_structure(
 
 
 def _first_to_agree(seeders: list[_Seeder], rng: np.random.Generator, anchored: bool) -> _Outcome:
-    """The outcome of the first seeder whose runs agree or, with none, of the nearest to it."""
+    """The outcome of the first seeder that succeeds, or else of the one whose runs agree most."""
     outcomes = []
     for seeder in seeders:
         outcomes.append(_restart(seeder, rng, anchored))
@@ -160,7 +163,7 @@ def _restart(seeder: _Seeder, rng: np.random.Generator, anchored: bool) -> _Outc
     given = _known(seeder.sides) if anchored else NO_LINKS
     halves = evidence.folds_of(given, 2)
     runs: list[tuple[Run, np.ndarray]] = []
-    answers: list[np.ndarray] = []
+    predictions: list[np.ndarray] = []
     most = 0.0
     for number in range(seeder.restarts):
         progress.report(f"aligning by {seeder.name}", number, seeder.restarts)
@@ -168,25 +171,26 @@ def _restart(seeder: _Seeder, rng: np.random.Generator, anchored: bool) -> _Outc
         source, target = (side.for_restart(number) for side in seeder.sides)
         start = np.vstack([seeder.starts(source, target, rng), weighted(anchors, START_WEIGHT)])
         run = grow(source, target, start, SEARCH, rng, anchors)
-        own = evidence.answers(*seeder.sides, run.links)
+        own = evidence.predictions(*seeder.sides, run.links)
         agreements = [
             float((own == other).mean()) if source.half is None or (number - earlier) % 2 else 0.0
-            for earlier, other in enumerate(answers)
+            for earlier, other in enumerate(predictions)
         ]
         most = max([most, *agreements])
         if most >= LEAST_AGREEMENT:
             both = [runs[agreements.index(most)], (run, unseen)]
             links = np.vstack([run.links for run, _ in both])
-            return _Outcome(seeder, both, most, evidence.stands_out(*seeder.sides, links, rng))
+            aligned = evidence.beats_random_starts(*seeder.sides, links, rng)
+            return _Outcome(seeder, both, most, aligned)
         runs.append((run, unseen))
-        answers.append(own)
+        predictions.append(own)
     return _Outcome(seeder, sorted(runs, key=lambda tried: -tried[0].objective), most)
 
 
 def _finish(
     sides: Sides, links: np.ndarray, anchors: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """The anchors, and the mutual neighbours after a last growth."""
+    """Run the last stages of self-learning, and return the anchors and the mutual neighbours."""
     progress.report("inducing the dictionary")
     stage = FINISH[-1]
     links = grow(*sides, links, FINISH, rng, anchors).links
