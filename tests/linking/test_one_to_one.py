@@ -31,7 +31,7 @@ def test_the_sparse_matching_is_as_heavy_as_the_dense_one(seed, height, width, d
     weights = rng.uniform(size=(height, width)) * (rng.uniform(size=(height, width)) < density)
     links = Links(*np.nonzero(weights), weights[weights > 0], weights.shape)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(assignment, "ROWS_AT_ONCE", 5)
+        patch.setattr(assignment, "BATCH_ROWS", 5)
         chosen = links.only(heaviest_matching(links))
     assert len(set(chosen.queries)) == len(set(chosen.labels)) == len(chosen.scores)
     assert chosen.scores.sum() == pytest.approx(weights[linear_sum_assignment(-weights)].sum())

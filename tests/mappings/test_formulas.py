@@ -128,9 +128,9 @@ def test_sae_solves_its_sylvester_equation():
     np.testing.assert_allclose(decoder.labels(y), reference.unit(y @ weights), atol=1e-5)
 
 
-@pytest.mark.parametrize(("most_exact", "landmarks", "error"), [(9000, 0, 1e-3), (10, 150, 0.05)])
-def test_kernel_regression_equals_scikit_learn(monkeypatch, most_exact, landmarks, error):
-    monkeypatch.setattr(kernel_regression, "MOST_EXACT", most_exact)
+@pytest.mark.parametrize(("max_exact", "landmarks", "error"), [(9000, 0, 1e-3), (10, 150, 0.05)])
+def test_kernel_regression_equals_scikit_learn(monkeypatch, max_exact, landmarks, error):
+    monkeypatch.setattr(kernel_regression, "MAX_EXACT", max_exact)
     monkeypatch.setattr(kernel_regression, "LANDMARKS", landmarks)
     rng = np.random.default_rng(0)
     x, y = two_views(300, (4, 4))
@@ -165,9 +165,13 @@ def test_contrastive_gradient_equals_finite_differences():
     matrices, direction = np.eye(4) + 0.2 * rng.normal(size=(2, 2, 4, 4))
 
     def loss(at):
-        logits = contrastive.SHARPNESS * reference.unit(x @ at[0]) @ reference.unit(y @ at[1]).T
+        logits = (
+            contrastive.INVERSE_TEMPERATURE
+            * reference.unit(x @ at[0])
+            @ reference.unit(y @ at[1]).T
+        )
         both = scipy.special.log_softmax(logits, axis=0) + scipy.special.log_softmax(logits, axis=1)
-        return -np.diag(both).mean() / contrastive.SHARPNESS
+        return -np.diag(both).mean() / contrastive.INVERSE_TEMPERATURE
 
     slope = (loss(matrices + 1e-6 * direction) - loss(matrices - 1e-6 * direction)) / 2e-6
     gradient = contrastive.contrastive_gradient(x, y, matrices)

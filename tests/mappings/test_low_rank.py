@@ -42,7 +42,7 @@ def test_the_dual_gives_the_distances_of_the_primal(name, widths, monkeypatch):
         y = x + 0.3 * np.random.default_rng(1).normal(size=x.shape)
         monkeypatch.setattr(self_adapter, "explained_share", lambda *_: 1.0)
     primal = distances(name, x, y, 30)
-    monkeypatch.setattr(low_rank, "ALWAYS_WHOLE", 0)
+    monkeypatch.setattr(low_rank, "MAX_DENSE_SIZE", 0)
     np.testing.assert_allclose(distances(name, x, y, 30), primal, atol=2e-4 * primal.max())
 
 

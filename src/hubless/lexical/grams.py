@@ -1,4 +1,4 @@
-"""Keys as numbers: the codes of their character n-grams, in columns that travel with the vectors.
+"""Numeric codes for the character n-grams of keys, which are appended to the keys' vectors.
 
 Saved models hold these codes, so their meaning must never change.
 """
@@ -17,9 +17,9 @@ TRIGRAMS = 128**3  # with all of Unicode on top, a code is still exact in float3
 
 
 def gram_codes(keys: Sequence[str]) -> np.ndarray:
-    """A row a key, padded with 0: its 2- and 3-grams in lower-case ASCII, then its ideographs.
+    """For each key, its 2- and 3-grams in lower-case ASCII and its ideographs, padded with 0.
 
-    An ideograph has a meaning of its own, which its transliteration shares with many others.
+    Ideographs get their own codes because many with different meanings share a transliteration.
     """
     from anyascii import anyascii  # most models use no keys
 

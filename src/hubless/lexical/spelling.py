@@ -1,6 +1,6 @@
-"""What two keys' spelling says of a match, as dense vectors whose inner product measures it.
+"""The similarity of two keys' spelling, as the inner product of dense vectors.
 
-A key is the TF-IDF vector g of its character n-grams, and h is g folded into a few hundred columns.
+A key is the TF-IDF vector g of its character n-grams, and h is g hashed into a few hundred columns.
 A label is h. A query is a (h + gC) + b gR, where ridge regression over the pairs gives
 
     C  the sound changes: what turns a word into its cognate, as -ité into -ity
@@ -18,7 +18,7 @@ from hubless.mappings.transforms import Columns, Folded, Grams, Linear, Mapping,
 WIDTH = 512
 UNKNOWN_COLUMNS = 4096  # for the grams that neither vocabulary had
 LEARNED_GRAMS = 4096  # the most frequent
-MOST_PAIRS = 30_000
+MAX_PAIRS = 30_000
 COGNATE = 0.25  # the cosine from which a pair counts as spelt alike
 CHANGE_PENALTY = 1.0
 TRANSLATION_PENALTY = 3.0
@@ -26,14 +26,14 @@ FOLDING = Folded(WIDTH).then(Unit())
 
 
 class Weights(NamedTuple):
-    """a and b, against a weight of 1 for the cosine of the vectors."""
+    """The weights a and b. The cosine of the embeddings has a weight of 1."""
 
     alike: float = 0.0
     learned: float = 0.0
 
 
 def tf_idf(*codes: np.ndarray) -> Grams:
-    """Of the keys of both sides. Signs are random, so that grams folded together cancel."""
+    """Fit TF-IDF weights to these keys. Random signs make colliding n-grams cancel on average."""
     every = np.vstack(codes)
     known, counts = np.unique(every[every > 0], return_counts=True)
     order = np.argsort(-counts, kind="stable")
@@ -50,20 +50,20 @@ class Spelling(NamedTuple):
 
     @classmethod
     def learn(cls, grams: Grams, sources: np.ndarray, targets: np.ndarray) -> "Spelling":
-        """From the gram codes of each pair's two keys."""
-        some = evenly_spaced(len(sources), MOST_PAIRS)
-        sources, targets = sources[some], targets[some]
-        whole, wanted = grams(sources), FOLDING(grams(targets))
+        """Fit C and R to the n-gram codes of each pair's two keys."""
+        sample = evenly_spaced(len(sources), MAX_PAIRS)
+        sources, targets = sources[sample], targets[sample]
+        whole, outputs = grams(sources), FOLDING(grams(targets))
         inputs, own = whole[:, : min(LEARNED_GRAMS, len(grams.codes))], FOLDING(whole)
-        alike = np.einsum("ij,ij->i", own, wanted) > COGNATE
+        alike = np.einsum("ij,ij->i", own, outputs) > COGNATE
         return cls(
             grams,
-            _ridge(inputs[alike], (wanted - own)[alike], CHANGE_PENALTY),
-            _ridge(inputs, wanted - wanted.mean(axis=0), TRANSLATION_PENALTY),
+            _ridge(inputs[alike], (outputs - own)[alike], CHANGE_PENALTY),
+            _ridge(inputs, outputs - outputs.mean(axis=0), TRANSLATION_PENALTY),
         )
 
     def mapping(self, weights: Weights) -> Mapping:
-        """From gram codes to vectors. Labels have one length, so distance ranks as the product."""
+        """Map n-gram codes to vectors. All labels have one length, so distance ranks as x · y."""
         length = sum(weights) ** 0.5
         table = (weights.alike * self.changes + weights.learned * self.translations) / length
         queries = Sum(
@@ -76,7 +76,7 @@ class Spelling(NamedTuple):
 
 
 def _ridge(inputs: Any, outputs: np.ndarray, penalty: float) -> np.ndarray:
-    """Of sparse inputs. A gram that only one pair has teaches nothing, and is left out."""
+    """Ridge regression on sparse inputs, without the n-grams that occur in only one pair."""
     used = np.flatnonzero(np.bincount(inputs.indices, minlength=inputs.shape[1]) > 1)
     table = np.zeros((inputs.shape[1], outputs.shape[1]), np.float32)
     if len(used):

@@ -1,4 +1,4 @@
-"""One-to-one assignment over a few candidates an item, in memory that is linear in the items."""
+"""One-to-one assignment over a few candidates per item, so that memory grows linearly."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from hubless.search.engine import Cost, search
 from hubless.search.kernels import LINEAR
 
 CANDIDATES = 10
-ROWS_AT_ONCE = 2000  # SciPy's solver takes time in the product of its rows and columns
+BATCH_ROWS = 2000  # the time of SciPy's solver grows with rows × columns
 
 
 class Links(NamedTuple):
@@ -28,32 +28,32 @@ class Links(NamedTuple):
 def candidate_links(queries: np.ndarray, labels: np.ndarray) -> Links:
     """Each query's best labels by CSLS, and each label's nearest queries, for unit vectors.
 
-    A neighbourhood leaves out the very nearest: that is the partner, where there is one.
+    The CSLS terms leave out the nearest neighbour, which is the item's partner if it has one.
     """
     backward = search(labels, queries, CANDIDATES)
-    label_room = _room(backward.costs)
-    cost = Cost(LINEAR, np.stack([np.ones(len(labels)), -label_room]))
+    label_terms = _csls_term(backward.costs)
+    cost = Cost(LINEAR, np.stack([np.ones(len(labels)), -label_terms]))
     forward = search(queries, labels, CANDIDATES, cost=cost, plain_k=CANDIDATES)
     rows = np.concatenate([np.indices(forward.labels.shape)[0].ravel(), backward.labels.ravel()])
     columns = np.concatenate([forward.labels.ravel(), np.indices(backward.labels.shape)[0].ravel()])
-    costs = np.concatenate([forward.costs.ravel(), (backward.costs - label_room[:, None]).ravel()])
+    costs = np.concatenate([forward.costs.ravel(), (backward.costs - label_terms[:, None]).ravel()])
     kept = np.unique(rows * len(labels) + columns, return_index=True)[1]
-    scores = _room(forward.nearest)[rows[kept]] - costs[kept]
+    scores = _csls_term(forward.nearest)[rows[kept]] - costs[kept]
     return Links(rows[kept], columns[kept], scores, (len(queries), len(labels)))
 
 
-def _room(squared_distances: np.ndarray) -> np.ndarray:
+def _csls_term(squared_distances: np.ndarray) -> np.ndarray:
     others = squared_distances[:, 1:]
     return others.mean(axis=1) / 2 if others.size else np.ones(len(others))
 
 
 def heaviest_matching(links: Links) -> np.ndarray:
-    """Which links, no two on one item, have the highest sum of scores. Scores are positive."""
+    """The positions of the links in a maximum-weight matching. Scores must be positive."""
     count = links.shape[0]
     ends = links.queries, count + links.labels
     graph = scipy.sparse.coo_array((np.ones(len(links.scores)), ends), (sum(links.shape),) * 2)
     component = connected_components(graph, directed=False)[1][:count]
-    batches = (np.cumsum(np.bincount(component)) // ROWS_AT_ONCE)[component[links.queries]]
+    batches = (np.cumsum(np.bincount(component)) // BATCH_ROWS)[component[links.queries]]
     chosen = [np.empty(0, np.int64)]
     for batch in np.unique(batches):
         part = np.flatnonzero(batches == batch)
@@ -62,7 +62,7 @@ def heaviest_matching(links: Links) -> np.ndarray:
 
 
 def _solve(queries: np.ndarray, labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Each row also has a column of its own, which stands for no partner and gains nothing."""
+    """Each row gets a dummy column with a score of zero, which stands for having no partner."""
     rows, columns = (np.unique(side, return_inverse=True)[1] for side in (queries, labels))
     height, width = rows.max() + 1, columns.max() + 1
     alone = np.arange(height)

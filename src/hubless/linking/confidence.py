@@ -1,9 +1,11 @@
-"""How likely each candidate link is to be right, from the links alone.
+"""The probability that each candidate link is right, estimated without known answers.
 
-A link has odds of exp(b (z − z₀)) against leaving both its items alone, for its score z in
-deviations of the runners-up. Its confidence is its share of all one-to-one matchings, so a close
-rival on either side lowers it. A first pass with a high bar z₀ finds the clear matches, and they
-set the bar: halfway to their mean score, and lower the more of the items they account for.
+A link's score z is measured in standard deviations of the links that are not their items' best.
+The link has odds of exp(b (z − z₀)) against leaving both its items unmatched. Its confidence is its
+marginal probability over all one-to-one matchings, so a close competitor on either side lowers it.
+
+A first pass with a high threshold z₀ finds the clear matches. The second pass puts z₀ at half their
+mean score, and lowers it further the more of the items they cover.
 """
 
 import numpy as np
@@ -11,19 +13,19 @@ import numpy as np
 from hubless.linking.assignment import Links
 
 SLOPE = 1.4  # b; fitted to known answers it was 1.1 to 1.8, on sentences and on generated vectors
-FIRST_BAR = 4.5
-LARGEST_LOG_ODDS = 25.0  # beyond this they grow slowly, so that sums keep their digits
+FIRST_THRESHOLD = 4.5
+MAX_LOG_ODDS = 25.0  # beyond this they grow slowly, so that sums stay precise
 ROUNDS = 20
 
 
 def link_probabilities(links: Links, dimensions: int) -> np.ndarray:
     z = _standardised(links, dimensions)
-    clear = marginals(links, SLOPE * (z - FIRST_BAR))
-    # Half a match at a typical score keeps the estimates finite where there are none, or only such.
+    clear = marginals(links, SLOPE * (z - FIRST_THRESHOLD))
+    # Half an imaginary match keeps the estimates finite where no item matches, or every item does.
     count = clear.sum() + 0.5
-    mean = (clear @ z + FIRST_BAR) / count
-    left_alone = np.array(links.shape) - count + 1.5
-    prior = count * max(links.shape) / left_alone.clip(min=1).prod()
+    mean = (clear @ z + FIRST_THRESHOLD) / count
+    unmatched = np.array(links.shape) - count + 1.5
+    prior = count * max(links.shape) / unmatched.clip(min=1).prod()
     return marginals(links, SLOPE * (z - mean / 2) + np.log(prior))
 
 
@@ -35,22 +37,22 @@ def _standardised(links: Links, dimensions: int) -> np.ndarray:
         is_runner_up |= links.scores < best[items]
     others = links.scores[is_runner_up]
     middle = np.median(others) if len(others) else 0.0
-    guess = 0.5 / dimensions  # the variance that few runners-up are drawn towards
-    variance = (((others - middle) ** 2).sum() + 3 * guess) / (len(others) + 3)
+    prior = 0.5 / dimensions  # the variance is shrunk towards this where the runners-up are few
+    variance = (((others - middle) ** 2).sum() + 3 * prior) / (len(others) + 3)
     return (links.scores - middle) / variance**0.5
 
 
 def marginals(links: Links, log_odds: np.ndarray) -> np.ndarray:
-    """Each link's share of all matchings, which weigh the product of their links' odds.
+    """Each link's probability, where a matching's weight is the product of its links' odds.
 
-    By belief propagation, which is exact where the links form no cycle.
+    It is computed by belief propagation, which is exact if the links form no cycle.
     """
-    odds = np.exp(np.minimum(log_odds, LARGEST_LOG_ODDS + np.log1p(np.abs(log_odds))))
+    odds = np.exp(np.minimum(log_odds, MAX_LOG_ODDS + np.log1p(np.abs(log_odds))))
 
-    def rivals(items: np.ndarray, values: np.ndarray) -> np.ndarray:
+    def competition(items: np.ndarray, values: np.ndarray) -> np.ndarray:
         return 1 + (np.bincount(items, values)[items] - values).clip(min=0)
 
-    claims = odds
+    messages = odds
     for _ in range(ROUNDS):
-        claims = odds / rivals(links.labels, odds / rivals(links.queries, claims))
-    return claims / (claims + rivals(links.queries, claims))
+        messages = odds / competition(links.labels, odds / competition(links.queries, messages))
+    return messages / (messages + competition(links.queries, messages))

@@ -1,4 +1,4 @@
-"""A partner of its own for each query, or none: parallel sentences, or records of one entity."""
+"""Give each query its own label or none, as for parallel sentences or records of one entity."""
 
 from collections.abc import Iterator
 from numbers import Real
@@ -20,9 +20,9 @@ from hubless.search.blocks import MappedRows, gather
 NO_PARTNER = -1
 NEGLIGIBLE = 1e-4
 NEARLY_ALL = 0.98
-LIKE_CHANCE = 0.3  # unrelated sets have up to this share of convincing links
-MOST_ROUNDS = 20
-MEAN_PRIOR = 20  # the mean of a side of so few vectors is trusted by half
+CHANCE_SHARE = 0.3  # unrelated sets have up to this share of confident links
+MAX_ROUNDS = 20
+MEAN_PRIOR = 20  # a side's mean is shrunk towards the common mean, as if by this many vectors
 SAMPLE = 20_000
 
 
@@ -38,19 +38,19 @@ def assign(
     rows, confidence = np.full(len(queries), NO_PARTNER), np.zeros(len(queries))
     if not (len(queries) and len(labels)):
         return rows, confidence
-    x, y, links = _most_convincing(*_mapped(model, queries, labels))
+    x, y, links = _best_view(*_mapped(model, queries, labels))
 
     links = links.only(links.scores > NEGLIGIBLE)
     chosen = links.only(heaviest_matching(links))
     rows[chosen.queries], confidence[chosen.queries] = chosen.labels, chosen.scores
     if min_confidence == 0:
-        _pair_the_rest(x, y, rows)
+        _match_the_rest(x, y, rows)
     rows[confidence < min_confidence] = NO_PARTNER
 
-    convincing, most = int((confidence >= 0.5).sum()), min(links.shape)
-    if most >= 100 and convincing < LIKE_CHANCE * most:
+    confident, most = int((confidence >= 0.5).sum()), min(links.shape)
+    if most >= 100 and confident < CHANCE_SHARE * most:
         warn(
-            f"only {convincing:,} of {most:,} possible matches stand out. Unrelated items give "
+            f"only {confident:,} of {most:,} possible matches stand out. Unrelated items give "
             "nearly as many, so their confidences are too high. Check some by hand."
         )
     return rows, confidence
@@ -59,11 +59,11 @@ def assign(
 def _mapped(model: Model, queries: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if MAPPINGS[model.method.mapping].needs_pairs:
         return model.map_queries(queries), gather(model.map_labels(labels))
-    # The views do what such a mapping does, and without confirming the pairs that it guessed.
+    # `_views` already centres and whitens, and a self-adapter would only confirm its own guesses.
     return unit_length(queries).astype(np.float32), unit_length(labels).astype(np.float32)
 
 
-def _most_convincing(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, Links]:
+def _best_view(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, Links]:
     """The view in which the most matches are expected, and its links, scored by probability."""
     tried = []
     for left, right in _views(x, y):
@@ -77,7 +77,7 @@ def _most_convincing(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def _views(x: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each side centred; then also whitened, which helps translations and harms questions."""
+    """Yield both sides centred, and then whitened, which helps translations but harms questions."""
     totals = x.sum(axis=0, dtype=np.float64), y.sum(axis=0, dtype=np.float64)
     common = (totals[0] + totals[1]) / (len(x) + len(y) + MEAN_PRIOR)
     x, y = (
@@ -86,14 +86,14 @@ def _views(x: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarra
     )
     yield x, y
     sample = np.vstack([side[evenly_spaced(len(side), SAMPLE)] for side in (x, y)], dtype=float)
-    shrinkage = 0.1 + 2 * sample.shape[1] / len(sample)  # few vectors must not be whitened apart
+    shrinkage = 0.1 + 2 * sample.shape[1] / len(sample)  # whiten less where the vectors are few
     white = whitener(cross_product(sample, sample), shrinkage, 0.5).then(Unit())
     yield gather(MappedRows(x, white)), gather(MappedRows(y, white))
 
 
-def _pair_the_rest(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> None:
-    """Those whose candidates all went to others look again, among the labels that are left."""
-    for _ in range(MOST_ROUNDS):
+def _match_the_rest(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> None:
+    """Search again, among the unused labels, for the queries whose candidates were all taken."""
+    for _ in range(MAX_ROUNDS):
         queries, labels = np.flatnonzero(rows == NO_PARTNER), np.setdiff1d(np.arange(len(y)), rows)
         if not (len(queries) and len(labels)):
             return

@@ -1,7 +1,7 @@
-"""Self-learning, refined by a contrastive loss and then by the pull of nearby known pairs.
+"""Self-learning, refined by a contrastive loss and then by kernel ridge regression.
 
-A rotation fits each pair on its own. The contrastive step also pushes wrong labels away, and the
-pull adds what no linear map can hold: that a word's neighbours translate to its translation's.
+A rotation only brings each pair together. The contrastive loss also pushes wrong labels away.
+Kernel ridge then moves each vector towards its neighbours' partners, which no linear map can do.
 """
 
 import numpy as np
@@ -14,46 +14,47 @@ from hubless.mappings.training import Training
 from hubless.mappings.transforms import IDENTITY, Linear, Mapping, Sum, Unit
 from hubless.search.blocks import spans
 
-SHARPNESS = 10.0
+INVERSE_TEMPERATURE = 10.0
 BATCH = 1024
-DRAFT_BATCH = 512
-STEPS = 30  # stopping early is the regulariser
+VALIDATION_BATCH = 512
+STEPS = 30  # early stopping is the regulariser
 LEARNING_RATE = 0.3
 MOMENTUM = 0.8
 ROWS_IN_CACHE = 32
 
-GUESS_WEIGHT = 0.3  # of a self-learned pair in the pull, against a given one
-PULL_GAMMA = 1.5
-PULL_PENALTY = 0.7
+GUESS_WEIGHT = 0.3  # the weight of a guessed pair in kernel ridge, where a given pair has 1
+GAMMA = 1.5
+PENALTY = 0.7
 
 
 @untuned
 def contrastive(training: Training) -> Mapping:
-    found = training.shared(align)
-    x, y = found.rotation.queries(found.x), found.rotation.labels(found.y)
-    guessed = _pair_the_unpaired(x, y, found)
-    pairs = np.vstack([found.given, guessed])
-    size, rng = DRAFT_BATCH if training.is_draft else BATCH, np.random.default_rng(training.seed)
-    refinement = _descend(x[pairs[:, 0]], y[pairs[:, 1]], size, rng)
+    alignment = training.shared(align)
+    x, y = alignment.rotation.queries(alignment.x), alignment.rotation.labels(alignment.y)
+    guessed = _guess_pairs(x, y, alignment)
+    pairs = np.vstack([alignment.given, guessed])
+    size = VALIDATION_BATCH if training.is_draft else BATCH
+    refinement = _train(x[pairs[:, 0]], y[pairs[:, 1]], size, training.seed)
 
     x, y = refinement.queries(x), refinement.labels(y)
-    weights = np.repeat([1.0, GUESS_WEIGHT], [len(found.given), len(guessed)])
+    weights = np.repeat([1.0, GUESS_WEIGHT], [len(alignment.given), len(guessed)])
     queries, labels = (
-        Sum([IDENTITY, kernel_regression(own, other, links, weights, PULL_GAMMA)(PULL_PENALTY)])
-        for own, other, links in ((x, y, pairs), (y, x, pairs[:, ::-1]))
+        Sum([IDENTITY, kernel_regression(own, other, ordered, weights, GAMMA)(PENALTY)])
+        for own, other, ordered in ((x, y, pairs), (y, x, pairs[:, ::-1]))
     )
-    pull = Mapping(queries.then(Unit()), labels.then(Unit()))
-    return found.normal.then(found.rotation).then(refinement).then(pull)
+    nonlinear = Mapping(queries.then(Unit()), labels.then(Unit()))
+    return alignment.normal.then(alignment.rotation).then(refinement).then(nonlinear)
 
 
-def _pair_the_unpaired(x: np.ndarray, y: np.ndarray, found: Alignment) -> np.ndarray:
-    sources = np.setdiff1d(np.arange(len(x)), found.given[:, 0])
-    targets = np.setdiff1d(np.arange(len(y)), found.given[:, 1])
-    return mutual_neighbours(x, y, sources, targets, found.likeness)
+def _guess_pairs(x: np.ndarray, y: np.ndarray, alignment: Alignment) -> np.ndarray:
+    sources = np.setdiff1d(np.arange(len(x)), alignment.given[:, 0])
+    targets = np.setdiff1d(np.arange(len(y)), alignment.given[:, 1])
+    return mutual_neighbours(x, y, sources, targets, alignment.likeness)
 
 
-def _descend(x: np.ndarray, y: np.ndarray, size: int, rng: np.random.Generator) -> Mapping:
-    """Move a square matrix for each side from the identity, down the gradient of the loss."""
+def _train(x: np.ndarray, y: np.ndarray, size: int, seed: int) -> Mapping:
+    """Train a square matrix for each side by gradient descent, starting from the identity."""
+    rng = np.random.default_rng(seed)
     matrices = np.stack([np.eye(x.shape[1], dtype=np.float32)] * 2)
     velocity = np.zeros_like(matrices)
     for _ in range(STEPS):
@@ -66,23 +67,23 @@ def _descend(x: np.ndarray, y: np.ndarray, size: int, rng: np.random.Generator) 
 def contrastive_gradient(x: np.ndarray, y: np.ndarray, matrices: np.ndarray) -> np.ndarray:
     """The gradient of the mean of −[log softmax_j(s cᵢⱼ) + log softmax_i(s cᵢⱼ)] / s at i = j.
 
-    cᵢⱼ is the cosine of xᵢA and yⱼB, for `matrices` (A, B), and s is SHARPNESS.
+    cᵢⱼ is the cosine of xᵢA and yⱼB, for `matrices` (A, B), and s is INVERSE_TEMPERATURE.
     """
     mapped = x @ matrices[0], y @ matrices[1]
     left, right = (unit_length(side) for side in mapped)
-    slopes = SHARPNESS * left @ right.T
-    np.exp(slopes, out=slopes)
-    ones = np.ones(len(x), slopes.dtype)
-    by_row, by_column = 1 / (slopes @ ones), 1 / (ones @ slopes)
+    by_cosine = INVERSE_TEMPERATURE * left @ right.T
+    np.exp(by_cosine, out=by_cosine)
+    ones = np.ones(len(x), by_cosine.dtype)
+    by_row, by_column = 1 / (by_cosine @ ones), 1 / (ones @ by_cosine)
     for rows in spans(len(x), ROWS_IN_CACHE):
-        slopes[rows] *= by_row[rows, None] + by_column
-    slopes[np.diag_indices(len(x))] -= 2
+        by_cosine[rows] *= by_row[rows, None] + by_column
+    by_cosine[np.diag_indices(len(x))] -= 2
     gradients = []
-    for inputs, raw, unit, force in (
-        (x, mapped[0], left, slopes @ right),
-        (y, mapped[1], right, slopes.T @ left),
+    for inputs, raw, unit, gradient in (
+        (x, mapped[0], left, by_cosine @ right),
+        (y, mapped[1], right, by_cosine.T @ left),
     ):
-        tangent = force - unit * np.einsum("ij,ij->i", force, unit)[:, None]
+        tangent = gradient - unit * np.einsum("ij,ij->i", gradient, unit)[:, None]
         lengths = np.linalg.norm(raw, axis=1, keepdims=True).clip(min=1e-6)
         gradients.append(inputs.T @ (tangent / lengths) / len(x))
     return np.stack(gradients)

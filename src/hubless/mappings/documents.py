@@ -1,7 +1,7 @@
-"""For pairs that are one document under two models, and queries that are unlike any document.
+"""Mappings for a change of embedding model, where a pair is one document under both models.
 
-The source vocabulary is a sample of those queries. They are centred on their own mean, which takes
-off what sets all queries apart from all documents.
+The source vocabulary is a sample of real queries. They are centred on their own mean, which removes
+the offset between queries and documents.
 """
 
 from typing import NamedTuple
@@ -12,21 +12,21 @@ from hubless.arrays import evenly_spaced, unit_length
 from hubless.mappings.normalisation import directions, whitener
 from hubless.mappings.procrustes import rotate
 from hubless.mappings.recipe import NotApplicable, untuned
-from hubless.mappings.self_adapter import MOST_QUERIES, best_by_csls, self_adapted
+from hubless.mappings.self_adapter import MAX_QUERIES, best_by_csls, self_adapted
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Mapping, Shift, Transform, Unit
 
 WHITENING_POWER = 0.15
 SHRINKAGE = 0.3  # in mean eigenvalues, so that axes which few pairs miss are not blown up
 AXIS_POWER = 0.1
-MOST_LABELS = 20_000
+MAX_LABELS = 20_000
 AXIS_WEIGHT = 1.5
-GUESS_WEIGHT = 0.3  # of a guessed pair, beside a real one's 1
+GUESS_WEIGHT = 0.3  # the weight of a guessed pair, where a given pair has 1
 PENALTY = 60.0  # far above the self-adapter's own, to keep more of the new model's ranking
 
 
 class _Normalised(NamedTuple):
-    """What is done to queries and to labels, and the pairs after it, with their weights."""
+    """The normalisation of queries and labels, and the normalised pairs with their weights."""
 
     mapping: Mapping
     x: np.ndarray
@@ -42,24 +42,24 @@ def document_procrustes(training: Training) -> Mapping:
 
 @untuned
 def document_self_learning(training: Training) -> Mapping:
-    """`with_guesses`, then the self-adapter, which learns from them what queries stress."""
-    mapping, mapped = training.shared(_guessing)
+    """Apply `with_guesses`, and then fit the self-adapter to the mapped queries and labels."""
+    mapping, mapped = training.shared(_rotate_with_guesses)
     return mapping.then(self_adapted(mapped, PENALTY))
 
 
 @untuned
 def with_guesses(training: Training) -> Mapping:
     """Rotate again with each query's best document as a pair, for topics that the pairs miss."""
-    return training.shared(_guessing)[0]
+    return training.shared(_rotate_with_guesses)[0]
 
 
-def _guessing(training: Training) -> tuple[Mapping, Training]:
+def _rotate_with_guesses(training: Training) -> tuple[Mapping, Training]:
     (normal, x, y, weights), first = training.shared(_normalised), training.shared(_rotation)
     queries, labels = (
-        side(vectors[evenly_spaced(len(vectors), most)].astype(np.float32))
-        for side, vectors, most in (
-            (normal.queries, training.sources, MOST_QUERIES),
-            (normal.labels, training.targets, MOST_LABELS),
+        side(vectors[evenly_spaced(len(vectors), limit)].astype(np.float32))
+        for side, vectors, limit in (
+            (normal.queries, training.sources, MAX_QUERIES),
+            (normal.labels, training.targets, MAX_LABELS),
         )
     )
     guessed = labels[best_by_csls(first.queries(queries), first.labels(labels))]
@@ -83,12 +83,12 @@ def _normalised(training: Training) -> _Normalised:
     x, y = documents(training.x), labels(training.y)
     weights = np.ones(len(x), x.dtype)
     if len(new_mean) == len(old_mean):
-        # Models of one lineage share axes, so each axis is paired with itself, as far as they do.
+        # Related models share axes, so each axis is paired with itself, weighted by their overlap.
         new, old = directions(training.x) - new_mean, directions(training.y) - old_mean
-        kinship = max(np.vdot(unit_length(new), unit_length(old)) / len(new), 0)
+        overlap = max(np.vdot(unit_length(new), unit_length(old)) / len(new), 0)
         axes = np.eye(len(new_mean), dtype=x.dtype)
         x, y = np.vstack([x, new_white(axes)]), np.vstack([y, old_white(axes)])
-        weights = np.append(weights, np.full(len(axes), AXIS_WEIGHT * kinship, x.dtype))
+        weights = np.append(weights, np.full(len(axes), AXIS_WEIGHT * overlap, x.dtype))
     return _Normalised(Mapping(queries, labels), x, y, weights)
 
 

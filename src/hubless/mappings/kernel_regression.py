@@ -1,4 +1,4 @@
-"""Weighted kernel ridge regression: exact for thousands of inputs, of low rank beyond."""
+"""Weighted kernel ridge regression: exact for thousands of inputs, and approximate for more."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from hubless.arrays import evenly_spaced
 from hubless.mappings.transforms import GaussianKernel, Linear, Transform
 from hubless.search.blocks import spans
 
-MOST_EXACT = 9000
+MAX_EXACT = 9000
 LANDMARKS = 4000
 ROWS_AT_ONCE = 2048
 JITTER = 1e-4
@@ -21,7 +21,7 @@ def kernel_regression(
 ) -> Callable[[float], Transform]:
     """For any λ, the f that minimises Σ w ‖f(inputs[i]) − outputs[j]‖² + λ‖f‖² over pairs (i, j).
 
-    The pairs of one input act as one, with their mean output and their summed weight.
+    Pairs with the same input are merged into one, with their mean output and their total weight.
     """
     pairs, weights = pairs[weights > 1e-6], weights[weights > 1e-6]
     used, position = np.unique(pairs[:, 0], return_inverse=True)
@@ -29,14 +29,14 @@ def kernel_regression(
     totals = np.bincount(position, weights)
     means = (links @ outputs / totals[:, None]).astype(np.float32)
     points = inputs[used].astype(np.float32)
-    prepare = _exact if len(points) <= MOST_EXACT else _low_rank
+    prepare = _exact if len(points) <= MAX_EXACT else _low_rank
     return prepare(points, means, totals, gamma)
 
 
 def _exact(
     points: np.ndarray, outputs: np.ndarray, weights: np.ndarray, gamma: float
 ) -> Callable[[float], Transform]:
-    """(K + λW⁻¹) A = Y."""
+    """Solve (K + λW⁻¹) A = Y."""
     kernel = GaussianKernel(points, gamma)
 
     def solve(penalty: float) -> Transform:
@@ -51,7 +51,7 @@ def _exact(
 def _low_rank(
     points: np.ndarray, outputs: np.ndarray, weights: np.ndarray, gamma: float
 ) -> Callable[[float], Transform]:
-    """Nyström's form on m landmarks: (KₙₘᵀW Kₙₘ + λKₘₘ) A = KₙₘᵀW Y."""
+    """The Nyström approximation on m landmarks: (KₙₘᵀW Kₙₘ + λKₘₘ) A = KₙₘᵀW Y."""
     kernel = GaussianKernel(points[evenly_spaced(len(points), LANDMARKS)], gamma)
     count = len(kernel.landmarks)
     normal, moment = np.zeros((count, count)), np.zeros((count, outputs.shape[1]))

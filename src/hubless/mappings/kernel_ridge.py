@@ -19,7 +19,7 @@ PENALTY = 1.0
 
 
 def _regression(x: np.ndarray, y: np.ndarray, input_ids: np.ndarray) -> Solver:
-    """With a Gaussian kernel as wide as the inputs' mean squared distance."""
+    """Regress y on x, with a kernel as wide as the inputs' mean squared distance."""
     distinct = x[first_rows(input_ids)]
     x_normal, y_normal = standardised(distinct), standardised(y)
     inputs, gamma = x_normal(distinct), 0.5 / x.shape[1]
@@ -41,9 +41,13 @@ def kernel_ridge_yx(training: Training) -> Solver:
 
 
 def _both_directions(training: Training) -> Mapping:
-    found = training.shared(align)
-    forward = kernel_regression(found.x, found.y, found.pairs, found.weights, GAMMA)(PENALTY)
-    backward = kernel_regression(found.y, found.x, found.pairs[:, ::-1], found.weights, GAMMA)
+    aligned = training.shared(align)
+    forward = kernel_regression(aligned.x, aligned.y, aligned.pairs, aligned.weights, GAMMA)(
+        PENALTY
+    )
+    backward = kernel_regression(
+        aligned.y, aligned.x, aligned.pairs[:, ::-1], aligned.weights, GAMMA
+    )
     return _mean_cosine(
         Mapping(forward.then(Unit()), IDENTITY), Mapping(IDENTITY, backward(PENALTY).then(Unit()))
     )
@@ -63,5 +67,5 @@ def kernel_ridge(training: Training) -> Mapping:
 
 @untuned
 def ensemble(training: Training) -> Mapping:
-    found = training.shared(align)
-    return found.normal.then(_mean_cosine(found.rotation, training.shared(_both_directions)))
+    aligned = training.shared(align)
+    return aligned.normal.then(_mean_cosine(aligned.rotation, training.shared(_both_directions)))

@@ -13,12 +13,12 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from hubless.mappings.transforms import IDENTITY, Linear, Scale, Sum, Transform
 
-ALWAYS_WHOLE = 2**18  # so small a matrix is quicker to apply than two factors
+MAX_DENSE_SIZE = 2**18  # a matrix of up to this size is quicker to apply than two factors
 
 
 @dataclass(frozen=True, eq=False)
 class Product(NDArrayOperatorsMixin):
-    """`left @ right`. A matrix product goes through the factors; all else multiplies them out."""
+    """`left @ right`. Matrix products use the factors, and other operations expand it first."""
 
     left: np.ndarray
     right: np.ndarray
@@ -44,7 +44,7 @@ class Product(NDArrayOperatorsMixin):
 
 def is_thin(rows: int, rank: int, columns: int) -> bool:
     """Whether a matrix of this shape and rank is better kept as its factors."""
-    return rank < min(rows, columns) and rows * columns > ALWAYS_WHOLE
+    return rank < min(rows, columns) and rows * columns > MAX_DENSE_SIZE
 
 
 def cross_product(x: np.ndarray, y: np.ndarray) -> Any:
@@ -55,7 +55,7 @@ def cross_product(x: np.ndarray, y: np.ndarray) -> Any:
 def linear(*factors: np.ndarray) -> Transform:
     """The step for the factors' product: one matrix or, where they are smaller, two."""
     left, right = reduce(np.matmul, factors[:-1]), factors[-1]
-    if left.size + right.size < len(left) * right.shape[1] > ALWAYS_WHOLE:
+    if left.size + right.size < len(left) * right.shape[1] > MAX_DENSE_SIZE:
         return Linear(left).then(Linear(right))
     return Linear(left @ right)
 

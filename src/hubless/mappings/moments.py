@@ -10,7 +10,7 @@ from hubless.mappings.low_rank import Product, cross_product, is_thin
 from hubless.search.blocks import spans
 
 ROWS_AT_ONCE = 4096
-NEGLIGIBLE = 1e-12  # of the largest eigenvalue: the square of float32's rounding, with room
+NEGLIGIBLE = 1e-12  # relative to the largest eigenvalue; a little over float32's rounding, squared
 
 
 class Spectrum(NamedTuple):
@@ -39,7 +39,7 @@ class Spectrum(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class SideMoments:
     mean: np.ndarray
     scatter: Any
 
@@ -54,8 +54,8 @@ class Moments(NamedTuple):
     Each is an array or, with fewer pairs than dimensions, a `Product` that acts as one.
     """
 
-    x: Side
-    y: Side
+    x: SideMoments
+    y: SideMoments
     cross: Any
     pairs: int
 
@@ -65,22 +65,24 @@ class Moments(NamedTuple):
         if are_dual(x, y):
             left, right = x - x_mean, y - y_mean
             xx, yy = cross_product(left, left), cross_product(right, right)
-            return cls(Side(x_mean, xx), Side(y_mean, yy), cross_product(left, right), len(x))
+            return cls(
+                SideMoments(x_mean, xx), SideMoments(y_mean, yy), cross_product(left, right), len(x)
+            )
         xx, yy, xy = (np.zeros((a.shape[1], b.shape[1])) for a, b in ((x, x), (y, y), (x, y)))
         for rows in spans(len(x), ROWS_AT_ONCE):
             left, right = x[rows] - x_mean, y[rows] - y_mean
             xx += left.T @ left
             yy += right.T @ right
             xy += left.T @ right
-        return cls(Side(x_mean, xx), Side(y_mean, yy), xy, len(x))
+        return cls(SideMoments(x_mean, xx), SideMoments(y_mean, yy), xy, len(x))
 
     def without(self, part: "Moments") -> "Moments":
-        """The moments of the other pairs, at the price of only those that are left out."""
+        """The moments of the other pairs, by subtraction, which is quicker than to compute them."""
         pairs = self.pairs - part.pairs
         weight = self.pairs * part.pairs / pairs
         x_gap, y_gap = part.x.mean - self.x.mean, part.y.mean - self.y.mean
         x, y = (
-            Side(
+            SideMoments(
                 whole.mean - gap * part.pairs / pairs,
                 whole.scatter - removed.scatter - weight * np.outer(gap, gap),
             )

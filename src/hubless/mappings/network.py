@@ -12,20 +12,20 @@ from hubless.mappings.training import Training
 from hubless.mappings.transforms import Linear, Mapping, Rectifier, Shift
 
 HIDDEN_UNITS = 512
-MOST_EPOCHS = 100
-FEWEST_PAIRS = 20
+MAX_EPOCHS = 100
+MIN_PAIRS = 20
 
 
 def _regression(x: np.ndarray, y: np.ndarray, seed: int) -> Mapping:
-    if len(x) < FEWEST_PAIRS:
-        raise NotApplicable(f"it needs {FEWEST_PAIRS} pairs to know when to stop, and has {len(x)}")
+    if len(x) < MIN_PAIRS:
+        raise NotApplicable(f"it needs {MIN_PAIRS} pairs for early stopping, and has {len(x)}")
     x_normal, y_normal = standardised(x), standardised(y)
     network = MLPRegressor(
         hidden_layer_sizes=(HIDDEN_UNITS,),
         alpha=1.0,
         early_stopping=True,
         n_iter_no_change=3,
-        max_iter=MOST_EPOCHS,
+        max_iter=MAX_EPOCHS,
         random_state=seed % 2**32,
     )
     with warnings.catch_warnings():

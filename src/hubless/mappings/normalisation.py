@@ -1,4 +1,4 @@
-"""What is done to each space alone, before the two are aligned."""
+"""The normalisation of each space on its own, before the two are aligned."""
 
 import numpy as np
 
@@ -19,14 +19,14 @@ def standardised(vectors: np.ndarray) -> Transform:
 
 
 def unit_centred(vocabulary: np.ndarray) -> Transform:
-    """Unit length, centre, unit length again."""
+    """Scale to unit length, centre, and scale to unit length again."""
     return Unit().then(Shift(-directions(vocabulary).mean(axis=0)), Unit())
 
 
 def half_whitened(vocabulary: np.ndarray) -> Transform:
-    """Unit length, centre, the covariance to the power −¼, unit length again.
+    """As `unit_centred`, but multiply by the covariance to the power −¼ after centring.
 
-    The faintest axes are dropped: they are mostly noise, and every later step pays for them.
+    The axes of least variance are dropped, because they are mostly noise and slow later steps.
     """
     sample = directions(vocabulary)
     mean = sample.mean(axis=0)

@@ -8,12 +8,12 @@ from hubless.mappings.recipe import untuned
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Mapping, Shift, Unit
 
-SHRINKAGE = 0.1  # in mean eigenvalues; it keeps the axes that a small sample misses
+SHRINKAGE = 0.1  # in mean eigenvalues
 
 
 @untuned
 def identity(training: Training) -> Mapping:
-    """Unit length and no more, so that distance ranks as the cosine does."""
+    """Only scale to unit length, so that distance ranks as the cosine does."""
     return Mapping(Unit(), Unit())
 
 
@@ -26,9 +26,10 @@ def centre(training: Training) -> Mapping:
 def whiten(training: Training) -> Mapping:
     """Centre each side, then multiply both by (Σ + sI)^−¼, with Σ their mean covariance.
 
-    One matrix serves both sides, so their axes go on meaning the same.
+    Both sides get the same matrix, so they stay in one space.
     """
     sides = directions(training.sources), directions(training.targets)
     rows = np.vstack([(side - side.mean(axis=0)) / len(side) ** 0.5 for side in sides])
     white = whitener(cross_product(rows, rows), SHRINKAGE, 0.25)
-    return Mapping(*(Unit().then(Shift(-side.mean(axis=0)), white, Unit()) for side in sides))
+    queries, labels = (Unit().then(Shift(-side.mean(axis=0)), white, Unit()) for side in sides)
+    return Mapping(queries, labels)

@@ -1,4 +1,4 @@
-"""Orthogonal Procrustes after VecMap's normalisation (Artetxe et al., 2018), and a robust form."""
+"""Orthogonal Procrustes: as in MUSE, after VecMap's normalisation, and in a robust form."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from hubless.mappings.recipe import NotApplicable, untuned
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Linear, Mapping, Unit
 
-FAINTEST_AXIS = 1e-6
+MIN_SINGULAR_VALUE = 1e-6
 AXIS_POWER = 0.25
 
 
@@ -17,31 +17,31 @@ def rotate(
 ) -> Mapping:
     """With XᵀWY = USVᵀ, send x to xUSᵖ and y to yVSᵖ, at unit length.
 
-    Axes that the pairs leave undetermined are dropped, so few pairs or unequal dimensions do.
+    Axes that the pairs leave undetermined are dropped, so the dimensions may differ.
     """
     cross = cross_product(x if weights is None else x * weights[:, None], y)
-    left, strengths, right = singular_vectors(cross)
-    kept = strengths > FAINTEST_AXIS * strengths[0]
+    left, values, right = singular_vectors(cross)
+    kept = values > MIN_SINGULAR_VALUE * values[0]
     if not kept.any():
         raise NotApplicable("the directions of the two sides are uncorrelated, or do not vary")
-    scales = (strengths[kept] / strengths[0]) ** power
+    scales = (values[kept] / values[0]) ** power
     return Mapping(
         Linear(left[:, kept] * scales).then(Unit()), Linear(right[kept].T * scales).then(Unit())
     )
 
 
-def agreement(rotation: Mapping, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def pair_cosines(rotation: Mapping, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each pair's cosine under `rotation`, or 0 where it is negative."""
     return np.einsum("ij,ij->i", rotation.queries(x), rotation.labels(y)).clip(min=0)
 
 
 def rotate_robustly(x: np.ndarray, y: np.ndarray) -> Mapping:
     """Solve, then solve again with each pair weighted by its cosine."""
-    return rotate(x, y, agreement(rotate(x, y, power=AXIS_POWER), x, y), AXIS_POWER)
+    return rotate(x, y, pair_cosines(rotate(x, y, power=AXIS_POWER), x, y), AXIS_POWER)
 
 
 def half_whitening(training: Training) -> Mapping:
-    """It needs no pairs, so folds with the same vocabularies share it."""
+    """Half whiten both vocabularies. Folds that have the same vocabularies share the result."""
     whole = training.part_of[0] if training.part_of else None
     if whole and whole.sources is training.sources and whole.targets is training.targets:
         return whole.shared(half_whitening)

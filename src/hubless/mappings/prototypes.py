@@ -1,10 +1,10 @@
-"""Class prototypes: the paper's direction, compared as classes of examples call for.
+"""Class prototypes: map labels to examples, as the paper does, and compare them by cosine.
 
-A label goes to the mean of its class's examples, by kernel ridge over the seen classes. Examples
-are compared with it by cosine, so that a prototype which the regression shrank is no hub, and
-after partial whitening by the scatter within classes, so that pose or light count for less.
+Kernel ridge over the seen classes sends a label to the mean of its class's examples. The cosine
+keeps a prototype that the regression has shrunk from becoming a hub. Partial whitening by the
+within-class scatter makes such variation as pose or lighting count for less.
 
-The settings are fixed: a few dozen classes are too few to tune them on.
+The settings are fixed, because a few dozen classes are too few to tune them on.
 """
 
 import numpy as np
@@ -56,7 +56,8 @@ def prototypes(training: Training) -> Mapping:
     prototype = regress(PENALTY)
     if slope:
         prototype = Sum([prototype, Shift(-label_centre).then(Scale(slope))])
-    return Mapping(*(Unit().then(side, white, Unit()) for side in (Shift(-centre), prototype)))
+    queries = Unit().then(Shift(-centre), white, Unit())
+    return Mapping(queries, Unit().then(prototype, white, Unit()))
 
 
 def _within_class_whitener(x: np.ndarray, means: np.ndarray, classes: np.ndarray) -> Transform:
@@ -68,7 +69,7 @@ def _within_class_whitener(x: np.ndarray, means: np.ndarray, classes: np.ndarray
     for rows in spans(len(x), ROWS_AT_ONCE):
         residuals = (x[rows] - means[classes[rows]]).astype(np.float32)
         scatter += residuals.T @ residuals
-    # With one example a class there is no scatter but rounding, and nothing is whitened.
+    # With one example per class, the scatter is only rounding error and nothing is whitened.
     relative = scatter / max(np.trace(scatter) / width, 1e-9)
     # A Cholesky factor whitens as the eigenvectors do, in a fraction of the time.
     factor = scipy.linalg.cholesky(relative + SHRINKAGE * np.eye(width))

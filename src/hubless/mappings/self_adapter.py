@@ -1,9 +1,9 @@
-"""One space, no pairs: move each label towards the kind of query that finds it.
+"""Move each label towards the queries that retrieve it, within one space and without pairs.
 
-Each query of the sample is paired with its best label by CSLS, and ridge regression from label to
-query, shrunk towards the identity, learns what questions stress and what they leave out. As in the
-paper it is the labels that are mapped. Guessed pairs can mislead, so the map is kept only if it
-predicts the queries of labels that it was not fitted to.
+Each query of the sample is paired with its best label by CSLS. Ridge regression from label to
+query, shrunk towards the identity, then learns which directions the queries emphasise. As in the
+paper, it is the labels that are mapped. Guessed pairs can mislead, so the map is kept only if
+cross-validation shows that it predicts the queries of unseen labels.
 """
 
 import numpy as np
@@ -18,12 +18,12 @@ from hubless.search.answers import NO_ANSWERS
 from hubless.search.blocks import MappedRows, gather
 from hubless.search.corrections.csls import Csls
 
-MOST_QUERIES = 5000
-MOST_LABELS = 100_000
-FEWEST_GUESSES = 50  # distinct labels; with fewer, the evidence is itself noise
+MAX_QUERIES = 5000
+MAX_LABELS = 100_000
+MIN_GUESSED_LABELS = 50  # with fewer, cross-validation is too noisy
 FOLDS = 4
 PENALTY = 5.0  # λ over the mean squared length of an input
-LEAST_EXPLAINED = 0.07
+MIN_EXPLAINED = 0.07
 
 
 @untuned
@@ -33,14 +33,14 @@ def self_adapter(training: Training) -> Mapping:
 
 def self_adapted(training: Training, penalty: float) -> Mapping:
     centred = Mapping(unit_centred(training.sources), unit_centred(training.targets))
-    sample = training.sources[evenly_spaced(len(training.sources), MOST_QUERIES)]
-    targets = training.targets[:: 1 + (len(training.targets) - 1) // MOST_LABELS]
+    sample = training.sources[evenly_spaced(len(training.sources), MAX_QUERIES)]
+    targets = training.targets[:: 1 + (len(training.targets) - 1) // MAX_LABELS]
     x, labels = centred.queries(sample), gather(MappedRows(targets, centred.labels))
     guesses = best_by_csls(x, labels)
     x, y = x.astype(np.float64), labels[guesses].astype(np.float64)
 
     explained = explained_share(x, y, guesses)
-    if explained < LEAST_EXPLAINED:
+    if explained < MIN_EXPLAINED:
         return Mapping(Unit(), Unit(), {"adapted": "no", "explained": explained})
     change = _ridge(y, x - y, penalty)
     towards_queries = identity_plus(change).then(Shift(-y.mean(axis=0) @ change), Unit())
@@ -54,9 +54,9 @@ def best_by_csls(queries: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def explained_share(x: np.ndarray, y: np.ndarray, label_ids: np.ndarray) -> float:
-    """How much of the error of x ≈ c y + b, for a number c, a matrix removes on unseen labels."""
+    """The share of the error of x ≈ c y + b, for a scalar c, that ridge removes when held out."""
     distinct, position = np.unique(label_ids, return_inverse=True)
-    if len(distinct) < FEWEST_GUESSES:
+    if len(distinct) < MIN_GUESSED_LABELS:
         return 0.0
     before = after = 0.0
     for fold in range(FOLDS):

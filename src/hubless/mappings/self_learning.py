@@ -7,8 +7,8 @@ import numpy as np
 from hubless import progress
 from hubless.mappings.procrustes import (
     AXIS_POWER,
-    agreement,
     half_whitening,
+    pair_cosines,
     rotate,
     rotate_robustly,
 )
@@ -19,14 +19,16 @@ from hubless.search.both_ways import both_ways
 
 HEAD = 20_000  # vocabularies come most frequent first, and rare words make poor pairs
 ROUNDS = (5000, 5000, HEAD)  # how many rows of each vocabulary a round looks at
-DRAFT_ROUNDS = (4000,)
+VALIDATION_ROUNDS = (4000,)
 NEIGHBOURS = 10
 
 
 class Alignment(NamedTuple):
-    """`x` and `y` are the distinct vectors after `normal`; pairs are rows of indices into them.
-
-    `likeness` has the training's for each of those vectors, or no columns.
+    """
+    x, y      the distinct vectors of each side, after the normalisation `normal`
+    given     the training pairs, as rows of indices into `x` and `y`
+    pairs     those and the guessed pairs, which have these `weights`
+    likeness  the spelling vector of each row of `x` and of `y`; no columns without spelling
     """
 
     normal: Mapping
@@ -40,11 +42,11 @@ class Alignment(NamedTuple):
 
 
 def align(training: Training) -> Alignment:
-    """Start from robust Procrustes; then add mutual neighbours, weight by cosine², solve again."""
+    """Fit robust Procrustes, then repeatedly add mutual neighbours and refit, weighted by cos²."""
     if training.has_classes:
         raise NotApplicable("it pairs items one to one, and here many examples share each label")
     normal = training.shared(half_whitening)
-    rounds = DRAFT_ROUNDS if training.is_draft else ROUNDS
+    rounds = VALIDATION_ROUNDS if training.is_draft else ROUNDS
     sources, source_rows, source_head = _distinct(training.x, training.sources[: rounds[-1]])
     targets, target_rows, target_head = _distinct(training.y, training.targets[: rounds[-1]])
     alike = training.likeness or (np.empty((HEAD, 0), np.float32),) * 2
@@ -58,7 +60,7 @@ def align(training: Training) -> Alignment:
         found = mutual_neighbours(rotation.queries(x), rotation.labels(y), *heads, likeness)
         pairs = np.unique(np.vstack([given, found]), axis=0)
         paired = x[pairs[:, 0]], y[pairs[:, 1]]
-        weights = agreement(rotation, *paired) ** 2
+        weights = pair_cosines(rotation, *paired) ** 2
         rotation = rotate(*paired, weights, AXIS_POWER)
     return Alignment(normal, rotation, x, y, given, pairs, weights / weights.mean(), likeness)
 
@@ -89,7 +91,7 @@ def mutual_neighbours(
 
 
 def _distinct(paired: np.ndarray, head: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each vector of the two once, the row of each paired one, and the rows of the head."""
+    """The distinct vectors of both matrices, and where the rows of each are among them."""
     both = np.vstack([paired, head], dtype=np.float32)
     ids = row_ids(both)
     return both[first_rows(ids)], ids[: len(paired)], ids[len(paired) :]

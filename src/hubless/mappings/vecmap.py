@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hubless.mappings.moments import Moments, Side
+from hubless.mappings.moments import Moments, SideMoments
 from hubless.mappings.normalisation import unit_centred
 from hubless.mappings.recipe import NotApplicable, untuned
 from hubless.mappings.training import Training
@@ -20,7 +20,7 @@ def vecmap(training: Training) -> Mapping:
         x_white.T @ moments.cross @ y_white, full_matrices=False
     )
 
-    def transform(side: Side, whitener: np.ndarray, axes: np.ndarray) -> Linear:
+    def transform(side: SideMoments, whitener: np.ndarray, axes: np.ndarray) -> Linear:
         colouring = (axes.T * np.sqrt(side.spectrum.values)) @ axes
         return Linear((whitener @ axes * np.sqrt(correlations)) @ colouring)
 
@@ -28,10 +28,10 @@ def vecmap(training: Training) -> Mapping:
     return normal.then(Mapping(queries.then(Unit()), labels.then(Unit())))
 
 
-def _whitener(side: Side, ids: np.ndarray, role: str) -> np.ndarray:
-    """Within the span of the vectors, unless it is only their number that limits that span.
+def _whitener(side: SideMoments, ids: np.ndarray, role: str) -> np.ndarray:
+    """Whiten within the span of the vectors, and refuse if they are linearly independent.
 
-    Whitening would then make them all orthogonal, and any pairing would fit as well as the true.
+    Whitening would then make them all orthogonal, and any pairing would fit as well as any other.
     """
     values, axes = side.spectrum
     if len(values) < len(axes) and not 0 < len(values) < len(np.unique(ids)) - 1:

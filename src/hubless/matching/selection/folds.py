@@ -1,4 +1,4 @@
-"""Folds inside the training pairs, grouped like the outer ones: by word, or by class."""
+"""Cross-validation folds inside the training pairs, which hold out whole words or classes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,19 +19,19 @@ from hubless.search.ranks import RankingTask, average_precisions
 
 FOLDS = 4
 MOST_HELD_GROUPS = 1000
-MOST_HELD_EXAMPLES = 3000
-MOST_CLASSES = 500
-MOST_DISTRACTORS = 10_000
-MOST_LABELS_TO_TUNE = 2000
+MAX_HELD_EXAMPLES = 3000
+MAX_CLASSES = 500
+MAX_DISTRACTORS = 10_000
+MAX_LABELS_TO_TUNE = 2000
 REFERENCE_SIZE = 10_000
-DRAFT_REFERENCE_SIZE = 3000
+SMALL_REFERENCE_SIZE = 3000
 
 
 @dataclass(frozen=True, eq=False)
 class InnerFold:
     """Pairs to fit on, and unseen queries and labels. `groups` names each query's word or class.
 
-    `noise` says how much the queries were blurred, where they would else have been too easy.
+    `noise` is how much noise was added to the queries, if they were too easy without it.
     """
 
     training: Training
@@ -43,14 +43,14 @@ class InnerFold:
 
     def precisions(self, mapping: Mapping) -> np.ndarray:
         """Each query's average precision by plain distance, in percent."""
-        most = max(MOST_LABELS_TO_TUNE, self.answers.labels.max() + 1)
+        most = max(MAX_LABELS_TO_TUNE, self.answers.labels.max() + 1)
         queries, labels = mapping.queries(self.queries), mapping.labels(self.labels[:most])
         ranks = search(queries, labels, 0, answers=self.answers).ranks
         return 100 * average_precisions(self.answers.queries, ranks)
 
 
 class MappedFold:
-    """A fold in one mapping's shared space, for all corrections to share."""
+    """A fold's queries and labels under one mapping, computed once for all corrections."""
 
     def __init__(self, fold: InnerFold, mapping: Mapping) -> None:
         self.fold, self.mapping = fold, mapping
@@ -60,7 +60,7 @@ class MappedFold:
     @cached_property
     def reference(self) -> np.ndarray:
         sources = self.fold.training.sources
-        size = DRAFT_REFERENCE_SIZE if self.fold.training.is_draft else REFERENCE_SIZE
+        size = SMALL_REFERENCE_SIZE if self.fold.training.is_draft else REFERENCE_SIZE
         sample = sources[evenly_spaced(len(sources), size)]
         return gather(MappedRows(sample, self.mapping.queries))
 
@@ -90,13 +90,13 @@ def require_variation(training: Training) -> None:
 
 
 def is_classification(training: Training) -> bool:
-    """Passages with several questions each look like classes, but among so many it is a search."""
-    is_search = training.same_space and len(training.targets) > MOST_CLASSES
+    """Whether labels are classes. Many passages with several questions each are not."""
+    is_search = training.same_space and len(training.targets) > MAX_CLASSES
     return training.has_classes and not is_search
 
 
 def inner_folds(training: Training) -> Iterator[InnerFold]:
-    """As many folds as the pairs allow, which may be none."""
+    """Yield up to `FOLDS` folds, or none if the pairs are too few."""
     groups = training.label_ids if training.has_classes else training.query_ids
     count = min(FOLDS, len(np.unique(groups)) // 2)
     for split in disjoint_splits(
@@ -105,13 +105,13 @@ def inner_folds(training: Training) -> Iterator[InnerFold]:
         parts = (ids[mask] for ids in (training.query_ids, training.label_ids) for mask in split)
         if all(len(np.unique(part)) >= 2 for part in parts):
             fold = _fold(training, split, groups)
-            yield _as_a_search(fold, training) if training.same_space else fold
+            yield _for_retrieval(fold, training) if training.same_space else fold
 
 
 def _fold(training: Training, split: Split, groups: np.ndarray) -> InnerFold:
     held = np.flatnonzero(split.test)
     if training.has_classes:
-        held = held[evenly_spaced(len(held), MOST_HELD_EXAMPLES)]
+        held = held[evenly_spaced(len(held), MAX_HELD_EXAMPLES)]
     query_ids, label_ids = training.query_ids[held], training.label_ids[held]
     queries, labels = held[first_rows(query_ids)], held[first_rows(label_ids)]
     return InnerFold(
@@ -123,10 +123,10 @@ def _fold(training: Training, split: Split, groups: np.ndarray) -> InnerFold:
     )
 
 
-def _as_a_search(fold: InnerFold, whole: Training) -> InnerFold:
-    """The fold as one space is used: new queries, not in the sample, against all the labels.
+def _for_retrieval(fold: InnerFold, whole: Training) -> InnerFold:
+    """Remove the held-out queries from the sample, and rank other labels beside the held-out ones.
 
-    Among the held-out labels alone, the hubs that a correction is for would mostly be absent.
+    Among the held-out labels alone, most of the hubs that a correction removes would be absent.
     """
     training = fold.training
     if training.source_vocabulary is not None:
@@ -140,6 +140,6 @@ def _as_a_search(fold: InnerFold, whole: Training) -> InnerFold:
 
 
 def _other_than(held: np.ndarray, vocabulary: np.ndarray) -> np.ndarray:
-    sample = vocabulary[evenly_spaced(len(vocabulary), MOST_DISTRACTORS)].astype(held.dtype)
+    sample = vocabulary[evenly_spaced(len(vocabulary), MAX_DISTRACTORS)].astype(held.dtype)
     ids = row_ids(held, sample)
     return sample[~np.isin(ids[len(held) :], ids[: len(held)])]

@@ -1,7 +1,7 @@
-"""Pairs so easy that every method finds them all, such as one document under two models.
+"""Validation on pairs that every method gets right, such as one document under two models.
 
-Real queries are further from their labels than that. So the held-out queries are blurred until
-methods differ again, and the race is for the one that best withstands it.
+Real queries are further from their labels than that. So noise is added to the held-out queries
+until the methods differ again, and `auto` chooses the one that is most robust to it.
 """
 
 from dataclasses import replace
@@ -14,8 +14,8 @@ from hubless.mappings.registry import recipe_of
 from hubless.matching.selection.folds import InnerFold
 
 NEAR_PERFECT = 99.0  # MAP
-HARD_ENOUGH = 70.0
-NOISES = (0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0)  # over the spread of the queries
+TARGET_MAP = 70.0
+NOISES = (0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0)  # in standard deviations of the queries
 PROBED_PENALTIES = (1e-2, 1.0)
 SAMPLE = 1000
 
@@ -38,22 +38,23 @@ def plain_score(fold: InnerFold) -> float:
 
 
 def hardened(folds: list[InnerFold]) -> list[InnerFold]:
-    """The folds with their queries blurred just enough."""
-    enough = (noise for noise in NOISES if plain_score(_blurred(folds[0], noise)) < HARD_ENOUGH)
+    """The folds with the least noise that brings `plain_score` below `TARGET_MAP`."""
+    enough = (noise for noise in NOISES if plain_score(_with_noise(folds[0], noise)) < TARGET_MAP)
     noise = next(enough, NOISES[-1])
-    return [_blurred(fold, noise) for fold in folds]
+    return [_with_noise(fold, noise) for fold in folds]
 
 
-def _blurred(fold: InnerFold, noise: float) -> InnerFold:
-    """Half the noise is shaped like the queries and half is round; their spread stays as it was.
+def _with_noise(fold: InnerFold, noise: float) -> InnerFold:
+    """Add noise that is half isotropic and half has the queries' covariance, and keep the variance.
 
-    Either half alone has a favourite of its own: whitening for the first, ridge for the second.
+    Isotropic noise alone would favour ridge, and the other half alone would favour whitening.
     """
     rng = np.random.default_rng(fold.training.seed)
     sample = fold.training.x[evenly_spaced(len(fold.training.x), SAMPLE)].astype(np.float64)
     mean = sample.mean(axis=0)
     sample -= mean
-    shaped = rng.normal(size=(len(fold.queries), len(sample))) @ sample / len(sample) ** 0.5
-    round_ = rng.normal(size=fold.queries.shape) * sample.std()
-    blurred = (fold.queries - mean + noise * (shaped + round_) / 2**0.5) / (1 + noise**2) ** 0.5
-    return replace(fold, queries=(mean + blurred).astype(fold.queries.dtype), noise=noise)
+    correlated = rng.normal(size=(len(fold.queries), len(sample))) @ sample / len(sample) ** 0.5
+    isotropic = rng.normal(size=fold.queries.shape) * sample.std()
+    added = noise * (correlated + isotropic) / 2**0.5
+    noisy = (fold.queries - mean + added) / (1 + noise**2) ** 0.5
+    return replace(fold, queries=(mean + noisy).astype(fold.queries.dtype), noise=noise)
