@@ -7,7 +7,8 @@ with running(snakemake) as job:
 
     from hubless.datasets.pairing import class_rows, equal_keys, xlsa_examples
     from hubless.formats.folds import PairRows, write_pairs
-    from hubless.formats.sources.features import read_test_classes, read_xlsa_split
+    from hubless.formats.sources.features import read_test_classes
+    from hubless.formats.sources.xlsa17 import read_xlsa_split
     from hubless.formats.spaces import read_class_column, read_keys
 
     classes, dataset = read_keys(job.input.target), job.params["dataset"]

@@ -24,8 +24,8 @@ from hubless.formats.sources.features import (
     read_attributes,
     read_features,
     read_test_classes,
-    read_xlsa_split,
 )
+from hubless.formats.sources.xlsa17 import read_xlsa_split
 from hubless.formats.vectors import read_vectors
 
 

@@ -15,7 +15,7 @@ ASKED = QUERIES[3000:3300]
 
 @pytest.fixture(autouse=True)
 def small_indexes_are_approximate(monkeypatch):
-    monkeypatch.setattr("hubless.index.approximate.FEWEST_LABELS", 1000)
+    monkeypatch.setattr("hubless.index.approximate.MIN_LABELS", 1000)
 
 
 def fitted(method, unit=1.0):

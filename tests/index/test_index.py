@@ -164,7 +164,7 @@ def test_writers_in_many_threads_lose_nothing():
 def test_top_k_prepares_labels_once_and_is_never_stale(max_held_out, monkeypatch):
     model, labels, calls = copy.copy(fitted("ridge-yx+csls").model_), LABELS.copy(), []
     prepare = recent._prepare
-    monkeypatch.setattr(mapped_labels, "MOST_VALUES_HELD", max_held_out)
+    monkeypatch.setattr(mapped_labels, "MAX_VALUES_HELD", max_held_out)
     monkeypatch.setattr(recent, "_prepare", lambda *given: calls.append(1) or prepare(*given))
     recent.top_k(model, QUERIES[:3], labels, 5)
     recent.top_k(model, QUERIES[3:30], labels.copy(), 5)

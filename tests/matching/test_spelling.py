@@ -76,11 +76,11 @@ def test_spelling_gains_under_any_kind_of_method(method):
     assert fit(method).score(X[SEEN:], Y[SEEN:], **held) > plain + 0.3
 
 
-def test_likeness_leads_self_learning_to_more_right_pairs():
+def test_spelling_leads_self_learning_to_more_right_pairs():
     codes = gram_codes(SOURCES), gram_codes(TARGETS)
-    likeness = tuple(map(tf_idf(*codes).then(FOLDING), codes))
+    spellings = tuple(map(tf_idf(*codes).then(FOLDING), codes))
     plain = Training.of(X[:50], Y[:50], X, Y)
-    guided = Training(plain.x, plain.y, plain.query_ids, plain.label_ids, X, Y, likeness=likeness)
+    guided = Training(plain.x, plain.y, plain.query_ids, plain.label_ids, X, Y, spellings=spellings)
     right = [np.equal(*align(training).pairs.T).sum() for training in (plain, guided)]
     assert right[1] > 2 * right[0]
 

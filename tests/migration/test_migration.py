@@ -149,7 +149,7 @@ def test_surprises_are_passed_on_as_by_a_plain_gaussian_process(seed, count, sha
     residual = np.where(
         done, n - m - blending.SELECTION_BIAS, kernel[:, done] @ inverse @ (n - m)[done]
     )
-    weight = np.interp(done.mean() ** 2, (0, 1), (blending.LEAST_WEIGHT, blending.MOST_WEIGHT))
+    weight = np.interp(done.mean() ** 2, (0, 1), (blending.MIN_WEIGHT, blending.MAX_WEIGHT))
     np.testing.assert_allclose(found[top], m + weight * residual, atol=1e-8)
     assert np.isfinite(found).all()
 

@@ -39,7 +39,7 @@ KINDS = {
 
 @pytest.mark.parametrize(("make", "answers"), KINDS.values(), ids=KINDS)
 def test_a_pickle_names_only_the_package_and_states_its_version(make, answers, monkeypatch):
-    monkeypatch.setattr("hubless.index.approximate.FEWEST_LABELS", 100)
+    monkeypatch.setattr("hubless.index.approximate.MIN_LABELS", 100)
     data = pickle.dumps(made := make())
     texts = {value for _, value, _ in pickletools.genops(data) if isinstance(value, str)}
     assert {text for text in texts if text.startswith(("hubless", "faiss.s"))} == {"hubless"}

@@ -27,7 +27,7 @@ def test_the_shortlist_holds_the_best_and_all_that_tie(seed, width, count, k, pl
     }[kind]
     query, labels = np.split((unit * vectors).astype(np.float32), [1])
     terms = np.column_stack([rng.uniform(0.5, 2, count), rng.normal(size=count) * unit**2])
-    rows = codes.sure_shortlist(query[0], codes.encode(labels, np.zeros(width)), terms, k, plain_k)
+    rows = codes.exact_shortlist(query[0], codes.encode(labels, np.zeros(width)), terms, k, plain_k)
 
     squared = reference.distances(query, labels)[0] ** 2
     for costs, most in ((squared * terms[:, 0] + terms[:, 1], k), (squared, plain_k)):
@@ -39,9 +39,9 @@ def test_the_shortlist_holds_the_best_and_all_that_tie(seed, width, count, k, pl
 def test_the_shortlist_is_short_on_any_number_of_threads(monkeypatch):
     vectors = np.random.default_rng(0).normal(size=(5001, 64)).astype(np.float32)
     coded, terms = codes.encode(vectors[1:], np.zeros(64)), np.tile([1.0, 0.0], (5000, 1))
-    whole = codes.sure_shortlist(vectors[0], coded, terms, 10, 0)
-    monkeypatch.setattr(codes, "VALUES_FOR_A_THREAD", 1)
+    whole = codes.exact_shortlist(vectors[0], coded, terms, 10, 0)
+    monkeypatch.setattr(codes, "MIN_VALUES_PER_THREAD", 1)
     monkeypatch.setattr(codes, "allowed_threads", lambda: 3)
-    shared = codes.sure_shortlist(vectors[0], coded, terms, 10, 0)
+    shared = codes.exact_shortlist(vectors[0], coded, terms, 10, 0)
     assert set(whole) < set(shared)
     assert len(whole) < 40

@@ -15,7 +15,7 @@ from scipy.special import log_softmax
 
 from hubless.matching.record import Calibration
 
-LEAST_SLOPE = 1e-3  # in deviations of the scores: a group's order must stay as it is
+MIN_SLOPE = 1e-3  # in deviations of the scores: a group's order must stay as it is
 PRIOR = 0.01  # the weight of a squared parameter against one example, lest an easy fit diverge
 SMOOTHED_SHARE = 1 / 8
 
@@ -47,7 +47,7 @@ def calibrate(folds: Sequence[HeldOutScores]) -> Calibration:
         return Calibration(slope, slope, 0.0, slope)
 
     features = [[f.scores * f.seen, f.scores * ~f.seen, -1.0 * f.seen] for f in folds]
-    seen_slope, unseen_slope, _ = _likeliest(folds, features, [LEAST_SLOPE] * 2 + [None])
+    seen_slope, unseen_slope, _ = _likeliest(folds, features, [MIN_SLOPE] * 2 + [None])
     sloped = [
         f._replace(scores=f.scores * np.where(f.seen, seen_slope, unseen_slope)) for f in folds
     ]
@@ -80,7 +80,7 @@ def best_shift(folds: Sequence[HeldOutScores], smoothed_share: float = SMOOTHED_
 
 
 def _temperature(folds: Sequence[HeldOutScores]) -> float:
-    return _likeliest(folds, [[f.scores] for f in folds], [LEAST_SLOPE])[0]
+    return _likeliest(folds, [[f.scores] for f in folds], [MIN_SLOPE])[0]
 
 
 def _likeliest(

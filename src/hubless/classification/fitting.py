@@ -23,7 +23,7 @@ from hubless.matching.selection.classes import DEFAULT
 from hubless.matching.selection.refit import refit
 
 FOLDS = 5
-MOST_HELD_OUT = 1500  # examples
+MAX_HELD_OUT = 1500  # examples
 FEW_CLASSES = 200
 
 
@@ -89,7 +89,7 @@ def held_out_scores(model: Model, examples: Labelled) -> Iterator[HeldOutScores]
     share = np.clip(1 - examples.seen.mean(), 1 / FOLDS, 1 / 2)
     count = min(max(2, round(share * len(classes))), len(classes) - 2)
     order, parts = rng.permutation(classes), _fold_numbers(examples.right, rng)
-    most = min(MOST_HELD_OUT, max(100, SCORES_AT_ONCE // len(classes)))
+    most = min(MAX_HELD_OUT, max(100, SCORES_AT_ONCE // len(classes)))
     for part in range(FOLDS):
         progress.report("choosing the seen classes' shift", part, FOLDS)
         unseen = np.roll(order, part * len(order) // FOLDS)[:count]

@@ -20,7 +20,7 @@ from hubless.matching.model import Model
 
 POWERS = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0)
 SCALED = {"labels": (0, 1), "queries": (1, 0), "both": (1, 1)}  # whether queries, whether labels
-MOST_PAIRS = 20_000
+MAX_PAIRS = 20_000
 STEPS = 50
 
 
@@ -28,7 +28,7 @@ def rescale_axes(
     model: Model, source: np.ndarray, target: np.ndarray, fold: Fold, candidates: str
 ) -> Iterator[dict[str, Any]]:
     """The fold's measures for each side and power, with ρ taken from its training pairs alone."""
-    rows = evenly_spaced(len(fold.train.source), MOST_PAIRS)
+    rows = evenly_spaced(len(fold.train.source), MAX_PAIRS)
     x = model.mapping.queries(source[fold.train.source[rows]])
     y = model.mapping.labels(target[fold.train.target[rows]])
     correlations = (x * y).mean(axis=0).clip(1e-6, 1)

@@ -15,8 +15,8 @@ from hubless.formats.streams import (
     DAMAGE,
     StrPath,
     check_member,
-    reporting_damage,
     open_bytes,
+    reporting_damage,
     zip_members,
 )
 

@@ -15,7 +15,7 @@ from hubless.formats.keys import KeyIndex
 from hubless.formats.parquet import reading_parquet
 from hubless.formats.spaces import Space
 from hubless.formats.spreadsheets import as_text
-from hubless.formats.streams import StrPath, reporting_damage, open_bytes, open_seekable
+from hubless.formats.streams import StrPath, open_bytes, open_seekable, reporting_damage
 from hubless.formats.tables import TITLE_LINES, Row, choose_separator, lines_of
 from hubless.formats.vectors import read_rows
 from hubless.formats.vectors.request import number_rows

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hubless.formats.streams import StrPath, reporting_damage, open_bytes, open_seekable
+from hubless.formats.streams import StrPath, open_bytes, open_seekable, reporting_damage
 
 
 @contextmanager

@@ -17,11 +17,11 @@ from hubless.index.labels import MappedLabels
 from hubless.matching.model import Model
 from hubless.search.blocks import gather, spans
 
-FEWEST_LABELS = 10_000  # below this, to rank them all is as fast
+MIN_LABELS = 10_000  # below this, to rank them all is as fast
 K = 10
 RECALL_SOUGHT = 0.975
 SAMPLE_QUERIES = 600
-FEWEST_SAMPLE_QUERIES = 20
+MIN_SAMPLE_QUERIES = 20
 SHORTLISTS = (32, 64, 128, 256, 512, 1024)
 CODES_FOR_A_RESCORING = 60  # as many codes are scanned in the time that one label is scored exactly
 QUERIES_AT_ONCE = 256
@@ -62,8 +62,8 @@ class FaissBackend(Backend):
     ) -> Self:
         if sample is None:
             sample = self.sample
-        elif len(sample) < FEWEST_SAMPLE_QUERIES:
-            raise InputError(f"a sample of queries needs {FEWEST_SAMPLE_QUERIES} or more.")
+        elif len(sample) < MIN_SAMPLE_QUERIES:
+            raise InputError(f"a sample of queries needs {MIN_SAMPLE_QUERIES} or more.")
         some = sample[evenly_spaced(len(sample), SAMPLE_QUERIES)]
         return type(self)(self.exact.filled(model, keys, labels), some)._tuned(model)
 
@@ -101,12 +101,12 @@ class FaissBackend(Backend):
     def _tuned(self, model: Model) -> Self:
         """Trained afresh. Half of the sample chooses the effort, and the other half measures it."""
         plain = type(self)(self.exact, self.sample, tuned_at=len(self))
-        if len(self) < FEWEST_LABELS:
-            return replace(plain, tuned_at=FEWEST_LABELS // 2)
+        if len(self) < MIN_LABELS:
+            return replace(plain, tuned_at=MIN_LABELS // 2)
         progress.report("training the approximate index")
         labels = MappedLabels(self.exact.columns["vectors"], self.exact.columns["terms"])
         asked, own = self.sample, 0
-        if len(asked) < FEWEST_SAMPLE_QUERIES:  # a label that stands in gets no credit for itself
+        if len(asked) < MIN_SAMPLE_QUERIES:  # a label that stands in gets no credit for itself
             asked, own = gather(labels.vectors)[evenly_spaced(len(self), SAMPLE_QUERIES)], 1
         best = self.exact.best_rows(model, asked, K + own)[0][:, own:]
         file = InvertedFile.trained(labels, asked, best[:, -1])
@@ -128,7 +128,7 @@ class FaissBackend(Backend):
     def __str__(self) -> str:
         if self.file is None:
             return f"{super().__str__()}, which ranks all of these labels exactly"
-        measured_on = "sample queries" if len(self.sample) >= FEWEST_SAMPLE_QUERIES else "labels"
+        measured_on = "sample queries" if len(self.sample) >= MIN_SAMPLE_QUERIES else "labels"
         return f"{super().__str__()}, recall@{K} {self.recall:.3f} on {measured_on}"
 
     def state(self) -> tuple[Parts, dict[str, Any]]:

@@ -20,11 +20,11 @@ from hubless.index.keys import (
 from hubless.index.labels import MappedLabels
 from hubless.matching.model import Model
 from hubless.search.blocks import gather
-from hubless.search.codes import Codes, encode, sure_shortlist
+from hubless.search.codes import Codes, encode, exact_shortlist
 from hubless.search.shortlist import rank_shortlist
 
 # Beyond either, the engine's matrix product is faster than a pass over the codes for each query.
-MOST_QUERIES_BY_CODES = 8
+MAX_QUERIES_BY_CODES = 8
 LARGEST_K_BY_CODES = 256
 CENTRE_SAMPLE = 4096
 ARRAYS = ("vectors", "terms", "codes", "sizes")
@@ -75,12 +75,12 @@ class ExactBackend(Backend):
 
     def best_rows(self, model: Model, asked: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         terms, plain_k = self.columns["terms"], model.correction.query_neighbours
-        is_small = len(asked) <= MOST_QUERIES_BY_CODES and max(k, plain_k) <= LARGEST_K_BY_CODES
+        is_small = len(asked) <= MAX_QUERIES_BY_CODES and max(k, plain_k) <= LARGEST_K_BY_CODES
         if not (is_small and model.is_foldable and len(self)):
             return MappedLabels(self.columns["vectors"], terms).rank(model, asked, k)[:2]
         codes = Codes(self.centre, self.columns["codes"], self.columns["sizes"])
         return self.best_among(
-            model, asked, k, lambda query: sure_shortlist(asked[query], codes, terms, k, plain_k)
+            model, asked, k, lambda query: exact_shortlist(asked[query], codes, terms, k, plain_k)
         )
 
     def best_among(

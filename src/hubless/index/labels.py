@@ -10,7 +10,7 @@ from hubless.search.answers import NO_ANSWERS, Answers
 from hubless.search.blocks import Rows, gather, in_float64
 from hubless.search.corrections.base import Scored, linear_terms
 
-MOST_VALUES_HELD = 2**27  # beyond this, lazy labels are mapped block by block for each pass
+MAX_VALUES_HELD = 2**27  # beyond this, lazy labels are mapped block by block for each pass
 
 
 class MappedLabels(NamedTuple):
@@ -58,7 +58,7 @@ class MappedLabels(NamedTuple):
 
 
 def can_hold(model: Model, labels: int) -> bool:
-    return labels * model.width <= MOST_VALUES_HELD
+    return labels * model.width <= MAX_VALUES_HELD
 
 
 def _terms(model: Model, vectors: Rows, reference: np.ndarray | None) -> np.ndarray:

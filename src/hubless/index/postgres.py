@@ -28,7 +28,7 @@ from hubless.search.shortlist import rank_shortlist
 
 MARK = "hubless index "  # begins the comment of every table that hubless made
 LONGEST_NAME = 63  # bytes; PostgreSQL would cut a longer one without a word
-MOST_DIMENSIONS = 16_000
+MAX_DIMENSIONS = 16_000
 SPARE_CANDIDATES = 20  # for near ties, which the server's float32 may order wrongly
 WRITTEN_AT_ONCE = 4096
 NO_LABELS = np.empty((0, 0), np.float32)
@@ -78,8 +78,8 @@ class PostgresBackend(Backend):
         if not 0 < len(table.encode(errors="replace")) <= LONGEST_NAME or not table.isprintable():
             raise InputError(f"a table's name must be 1 to {LONGEST_NAME} bytes of printable text.")
         empty = cls(Database(settings), table, MARK + token, Folding.of(model, NO_LABELS))
-        if empty.folding.width > MOST_DIMENSIONS:
-            raise InputError(f"pgvector holds {MOST_DIMENSIONS:,} dimensions, too few for this.")
+        if empty.folding.width > MAX_DIMENSIONS:
+            raise InputError(f"pgvector holds {MAX_DIMENSIONS:,} dimensions, too few for this.")
         with empty.database.transaction() as cursor:
             cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
             empty._require_replaceable(cursor)

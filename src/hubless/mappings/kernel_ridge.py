@@ -1,18 +1,25 @@
-"""Kernel ridge from one side to the other: does the direction matter for a nonlinear map?"""
+"""Gaussian kernel ridge regression as a mapping.
+
+`kernel-ridge-xy` and `kernel-ridge-yx` regress in one direction on the given pairs. `kernel-ridge`
+regresses in both on the pairs of self-learning, and `ensemble` adds self-learning's rotation.
+"""
 
 import numpy as np
 
 from hubless.mappings.kernel_regression import kernel_regression
 from hubless.mappings.normalisation import standardised
-from hubless.mappings.recipe import Solver, tuned
+from hubless.mappings.recipe import Solver, tuned, untuned
+from hubless.mappings.self_learning import align
 from hubless.mappings.training import Training, first_rows
-from hubless.mappings.transforms import Mapping
+from hubless.mappings.transforms import IDENTITY, Concatenation, Mapping, Unit
 
 PENALTIES = (0.01, 0.1, 1.0, 10.0, 100.0)  # λ over the mean number of pairs an input has
+GAMMA = 0.5  # on unit vectors, this makes the kernel exp(cos − 1)
+PENALTY = 1.0
 
 
 def _regression(x: np.ndarray, y: np.ndarray, input_ids: np.ndarray) -> Solver:
-    """With a Gaussian kernel as wide as the inputs' mean squared distance."""
+    """Regress y on x, with a kernel as wide as the inputs' mean squared distance."""
     distinct = x[first_rows(input_ids)]
     x_normal, y_normal = standardised(distinct), standardised(y)
     inputs, gamma = x_normal(distinct), 0.5 / x.shape[1]
@@ -31,3 +38,34 @@ def kernel_ridge_xy(training: Training) -> Solver:
 def kernel_ridge_yx(training: Training) -> Solver:
     solve = _regression(training.y, training.x, training.label_ids)
     return lambda penalty: solve(penalty).swapped()
+
+
+def _both_directions(training: Training) -> Mapping:
+    aligned = training.shared(align)
+    forward = kernel_regression(aligned.x, aligned.y, aligned.pairs, aligned.weights, GAMMA)(
+        PENALTY
+    )
+    backward = kernel_regression(
+        aligned.y, aligned.x, aligned.pairs[:, ::-1], aligned.weights, GAMMA
+    )
+    return _mean_cosine(
+        Mapping(forward.then(Unit()), IDENTITY), Mapping(IDENTITY, backward(PENALTY).then(Unit()))
+    )
+
+
+def _mean_cosine(*members: Mapping) -> Mapping:
+    return Mapping(
+        Concatenation([member.queries for member in members]).then(Unit()),
+        Concatenation([member.labels for member in members]).then(Unit()),
+    )
+
+
+@untuned
+def kernel_ridge(training: Training) -> Mapping:
+    return training.shared(align).normal.then(training.shared(_both_directions))
+
+
+@untuned
+def ensemble(training: Training) -> Mapping:
+    aligned = training.shared(align)
+    return aligned.normal.then(_mean_cosine(aligned.rotation, training.shared(_both_directions)))

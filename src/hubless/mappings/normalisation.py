@@ -1,8 +1,9 @@
-"""What is done to each space alone, before the two are aligned."""
+"""The normalisation of each space on its own, before the two are aligned."""
 
 import numpy as np
 
 from hubless.arrays import evenly_spaced, unit_length
+from hubless.mappings.low_rank import Product, stretch
 from hubless.mappings.moments import Spectrum
 from hubless.mappings.recipe import NotApplicable
 from hubless.mappings.transforms import Linear, Scale, Shift, Transform, Unit
@@ -18,14 +19,14 @@ def standardised(vectors: np.ndarray) -> Transform:
 
 
 def unit_centred(vocabulary: np.ndarray) -> Transform:
-    """Unit length, centre, unit length again."""
+    """Scale to unit length, centre, and scale to unit length again."""
     return Unit().then(Shift(-directions(vocabulary).mean(axis=0)), Unit())
 
 
 def half_whitened(vocabulary: np.ndarray) -> Transform:
-    """Unit length, centre, the covariance to the power −¼, unit length again.
+    """As `unit_centred`, but multiply by the covariance to the power −¼ after centring.
 
-    The faintest axes are dropped: they are mostly noise, and every later step pays for them.
+    The axes of least variance are dropped, because they are mostly noise and slow later steps.
     """
     sample = directions(vocabulary)
     mean = sample.mean(axis=0)
@@ -36,6 +37,19 @@ def half_whitened(vocabulary: np.ndarray) -> Transform:
     kept = 1 + np.searchsorted(np.cumsum(values), VARIANCE_KEPT * values.sum())
     whitener = axes[:, :kept] * (values[:kept] / values[0]) ** -0.25
     return Unit().then(Shift(-mean), Linear(whitener), Unit())
+
+
+def whitener(scatter: np.ndarray | Product, shrinkage: float, power: float) -> Transform:
+    """Multiply by (S + sI)^−p, with the scatter matrix S scaled to a mean eigenvalue of 1.
+
+    The shrinkage s keeps the axes that a small sample misses from being blown up.
+    """
+    if isinstance(scatter, Product):
+        spectrum = Spectrum.of(scatter)
+        scales = (spectrum.values / max(spectrum.mean, 1e-9) + shrinkage) ** -power
+        return stretch(spectrum.vectors, scales, shrinkage**-power)
+    values, axes = np.linalg.eigh(scatter)
+    return Linear((axes * (values / max(values.mean(), 1e-9) + shrinkage) ** -power) @ axes.T)
 
 
 def directions(vocabulary: np.ndarray) -> np.ndarray:

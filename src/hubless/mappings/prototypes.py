@@ -1,10 +1,10 @@
-"""Class prototypes: the paper's direction, compared as classes of examples call for.
+"""Class prototypes: map labels to examples, as the paper does, and compare them by cosine.
 
-A label goes to the mean of its class's examples, by kernel ridge over the seen classes. Examples
-are compared with it by cosine, so that a prototype which the regression shrank is no hub, and
-after partial whitening by the scatter within classes, so that pose or light count for less.
+Kernel ridge over the seen classes sends a label to the mean of its class's examples. The cosine
+keeps a prototype that the regression has shrunk from becoming a hub. Partial whitening by the
+within-class scatter makes such variation as pose or lighting count for less.
 
-The settings are fixed: a few dozen classes are too few to tune them on.
+The settings are fixed, because a few dozen classes are too few to tune them on.
 """
 
 import numpy as np
@@ -13,8 +13,8 @@ import scipy.sparse
 
 from hubless.arrays import unit_length
 from hubless.mappings.kernel_regression import kernel_regression
-from hubless.mappings.low_rank import is_thin, stretch
-from hubless.mappings.moments import Spectrum
+from hubless.mappings.low_rank import Product, is_thin
+from hubless.mappings.normalisation import whitener
 from hubless.mappings.recipe import NotApplicable, untuned
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Linear, Mapping, Scale, Shift, Sum, Transform, Unit
@@ -44,7 +44,7 @@ def prototypes(training: Training) -> Mapping:
     if min(spread, means.var(axis=0).sum()) < 1e-10:
         raise NotApplicable("all vectors of one side point the same way")
 
-    whitener = _whitener(x, means, classes)
+    white = _within_class_whitener(x, means, classes)
     unexplained, slope = means - centre, 0.0
     if x.shape[1] == labels.shape[1]:
         slope = 2 * float((unexplained * (labels - label_centre)).sum(axis=1).mean()) / spread
@@ -56,23 +56,21 @@ def prototypes(training: Training) -> Mapping:
     prototype = regress(PENALTY)
     if slope:
         prototype = Sum([prototype, Shift(-label_centre).then(Scale(slope))])
-    return Mapping(
-        Unit().then(Shift(-centre), whitener, Unit()),
-        Unit().then(prototype, whitener, Unit()),
-    )
+    queries = Unit().then(Shift(-centre), white, Unit())
+    return Mapping(queries, Unit().then(prototype, white, Unit()))
 
 
-def _whitener(x: np.ndarray, means: np.ndarray, classes: np.ndarray) -> Transform:
+def _within_class_whitener(x: np.ndarray, means: np.ndarray, classes: np.ndarray) -> Transform:
     width = x.shape[1]
     if is_thin(width, len(x), width):
-        within = Spectrum.of_rows(x - means[classes])
-        scales = (within.values / max(within.mean, 1e-9) + SHRINKAGE) ** -0.5
-        return stretch(within.vectors, scales, SHRINKAGE**-0.5)
+        residuals = x - means[classes]
+        return whitener(Product(residuals.T, residuals), SHRINKAGE, 0.5)
     scatter = np.zeros((width, width))
     for rows in spans(len(x), ROWS_AT_ONCE):
         residuals = (x[rows] - means[classes[rows]]).astype(np.float32)
         scatter += residuals.T @ residuals
-    # With one example a class there is no scatter but rounding, and nothing is whitened.
+    # With one example per class, the scatter is only rounding error and nothing is whitened.
     relative = scatter / max(np.trace(scatter) / width, 1e-9)
+    # A Cholesky factor whitens as the eigenvectors do, in a fraction of the time.
     factor = scipy.linalg.cholesky(relative + SHRINKAGE * np.eye(width))
     return Linear(scipy.linalg.solve_triangular(factor, np.eye(width)))

@@ -25,7 +25,7 @@ from hubless.search.blocks import MappedRows, gather
 
 EXTRA_COORDINATES = 3
 SAMPLE = 200
-LEAST_WEIGHT = 0.1
+MIN_WEIGHT = 0.1
 HEADROOM = 1.5  # how much longer than the longest typical label one may be, and still get norm 1
 
 
@@ -105,7 +105,7 @@ class Folding:
         _, own, extras = plain._parts(typical, terms)
         extra = _squared_norms(extras)
         # This weight makes the product of the longest label's norm and a query's the least.
-        weight = max(LEAST_WEIGHT, float(extra.max() / (own.max() or 1)) ** 0.25)
+        weight = max(MIN_WEIGHT, float(extra.max() / (own.max() or 1)) ** 0.25)
         radius = HEADROOM * math.sqrt((own + extra / weight**2).max()) or 1.0
         return replace(plain, weight=weight, radius=radius)
 

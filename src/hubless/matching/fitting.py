@@ -25,9 +25,9 @@ from hubless.matching.selection.folds import (
 )
 from hubless.matching.selection.saturation import (
     NEAR_PERFECT,
-    hardened,
-    plain_score,
+    baseline_map,
     warn_if_saturated,
+    with_enough_noise,
 )
 from hubless.matching.selection.tuning import tune
 from hubless.matching.sketch import Sketch
@@ -108,14 +108,14 @@ def _select(
     """The method that `auto` chooses, the folds that it chose on, and how each candidate did."""
     only = asked.fitted.correction
     may_add_noise = may_add_noise and bool(folds) and not (by_class or only)
-    score = plain_score(folds[0]) if may_add_noise else 0.0  # spares a comparison in which all tie
+    score = baseline_map(folds[0]) if may_add_noise else 0.0  # spares a comparison in which all tie
     if score < NEAR_PERFECT:
         by_class = by_class and not only
         chosen, results = choose_for_classes(folds, training) if by_class else choose(folds, only)
         score = results[0].map or 0.0
     warn_if_saturated(score)
     if may_add_noise and score >= NEAR_PERFECT:
-        folds = hardened(folds)
+        folds = with_enough_noise(folds)
         chosen, results = choose(folds)
     method = Method(chosen.mapping, asked.correction or chosen.correction)
     return method, folds, [result._asdict() for result in results]

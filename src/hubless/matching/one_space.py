@@ -9,9 +9,9 @@ from hubless.matching.method import AUTO, Method
 
 DO_NOTHING = Method("identity")
 WITHOUT_PAIRS = Method("self-adapter", "csls")
-FEWEST_SAMPLE_QUERIES = 50
+MIN_SAMPLE_QUERIES = 50
 PROBED = 256
-LEAST_SURPRISE = 1.7  # the right label is typically in the top e^−1.7, or 18%
+MIN_SURPRISE = 1.7  # the right label is typically in the top e^−1.7, or 18%
 
 
 def looks_like_one_space(training: Training) -> bool:
@@ -28,7 +28,7 @@ def looks_like_one_space(training: Training) -> bool:
     cosines = x @ labels.T
     right = cosines[np.arange(len(x)), np.unique(ids, return_inverse=True)[1]]
     quantiles = ((cosines >= right[:, None]).sum(axis=1) - 0.5) / len(labels)
-    return bool(-np.log(quantiles).mean() > max(LEAST_SURPRISE, 1 + 2.5 / len(labels) ** 0.5))
+    return bool(-np.log(quantiles).mean() > max(MIN_SURPRISE, 1 + 2.5 / len(labels) ** 0.5))
 
 
 def lack_of_sample(training: Training) -> str | None:
@@ -36,7 +36,7 @@ def lack_of_sample(training: Training) -> str | None:
     sources, targets = training.sources, training.targets
     if sources is targets or _is_drawn_from(sources, targets):
         return "there is no sample of queries, only the labels"
-    if len(sources) < FEWEST_SAMPLE_QUERIES:
+    if len(sources) < MIN_SAMPLE_QUERIES:
         return f"the sample has only {len(sources)} queries"
     return None
 

@@ -7,8 +7,8 @@ import numpy as np
 from hubless.errors import InputError, warn
 from hubless.mappings.registry import MAPPINGS
 from hubless.mappings.seeders.search import (
-    FEWEST_ITEMS,
-    LEAST_AGREEMENT,
+    MIN_AGREEMENT,
+    MIN_ITEMS,
     Found,
     add_pairs,
     find_pairs,
@@ -56,11 +56,11 @@ def _checked_search(training: Training, must_align: bool) -> Found:
     if found is None:
         raise InputError(
             "two spaces cannot be matched without pairs unless both are given, each with "
-            f"{FEWEST_ITEMS} different vectors or more. Give pairs. {IF_ONE_SPACE}"
+            f"{MIN_ITEMS} different vectors or more. Give pairs. {IF_ONE_SPACE}"
         )
     if not found.aligned:
         reason = "independent runs agreed only on one that fits little better than its rivals"
-        if (found.agreement or 0) < LEAST_AGREEMENT:
+        if (found.agreement or 0) < MIN_AGREEMENT:
             reason = f"independent runs agreed on at most {found.agreement:.0%} of their answers"
         message = (
             f"no alignment was found without pairs: {reason}. The spaces may be unrelated, or "

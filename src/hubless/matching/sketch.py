@@ -13,11 +13,11 @@ import numpy as np
 from hubless.arrays import evenly_spaced, unit_length
 
 SAMPLE = 2000
-MOST_COORDINATES = 1024  # of longer vectors, the statistics use only this many
+MAX_COORDINATES = 1024  # of longer vectors, the statistics use only this many
 EXAMPLES = 12
 AXES = 4
-FEWEST_ROWS = 100
-FEWEST_JUDGED = 20
+MIN_ROWS = 100
+MIN_JUDGED = 20
 # How far from chance to the space's own figure vectors must come, on each statistic.
 SHARES_NEEDED = np.array([0.3, 0.3, 0.6])
 STANDARD_ERRORS = 3.0
@@ -63,7 +63,7 @@ class Sketch(NamedTuple):
     def looks_like_another_model(self, vectors: np.ndarray) -> bool:
         """Whether the vectors are clearly of another space. A few vectors never are."""
         directions = _directions(_sample(vectors))
-        if len(directions) < FEWEST_JUDGED or not self.axes.size:
+        if len(directions) < MIN_JUDGED or not self.axes.size:
             return False
         chance, figures = _chance(self.axes), _figures(directions, self.axes)
         found = figures.mean(axis=0)
@@ -77,7 +77,7 @@ class Sketch(NamedTuple):
 
     def is_far_nearer(self, vectors: np.ndarray, other: "Sketch") -> bool:
         """Whether the vectors' mean is much nearer to this space's than to the other's."""
-        if len(vectors) < FEWEST_JUDGED or not len(self.mean) == len(other.mean) >= 2 * AXES:
+        if len(vectors) < MIN_JUDGED or not len(self.mean) == len(other.mean) >= 2 * AXES:
             return False
         mean = _sample(vectors).mean(axis=0)
         near, far = (_length((mean - one.length * one.mean)[None]) for one in (self, other))
@@ -97,14 +97,14 @@ def _length(sample: np.ndarray) -> float:
 
 def _directions(sample: np.ndarray) -> np.ndarray:
     """Each distinct row once, so that a class with many examples is not taken for many rows."""
-    head = sample[:, :MOST_COORDINATES]
+    head = sample[:, :MAX_COORDINATES]
     head = head[sorted({row.tobytes(): at for at, row in enumerate(head) if row.any()}.values())]
     return unit_length(head / np.abs(head).max(axis=1, keepdims=True))
 
 
 def _statistics(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     directions = _directions(sample)
-    if len(directions) < FEWEST_ROWS or directions.shape[1] < 2 * AXES:
+    if len(directions) < MIN_ROWS or directions.shape[1] < 2 * AXES:
         return np.empty((1 + 2 * AXES, 0)), np.empty(0)
     held_out = np.arange(len(directions)) * 4 // len(directions) == 2
     seen = directions[~held_out]

@@ -17,7 +17,7 @@ from hubless.errors import InputError, warn
 from hubless.lexical.grams import GRAM_COLUMNS, gram_codes, with_grams
 from hubless.lexical.spelling import COGNATE, FOLDING, Spelling, Weights, tf_idf
 from hubless.mappings.registry import recipe_of
-from hubless.mappings.self_learning import HEAD, mutual_neighbours
+from hubless.mappings.self_learning import MAX_VOCABULARY, mutual_neighbours
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.mappings.transforms import (
     Chain,
@@ -33,7 +33,7 @@ from hubless.matching.fitting import fit_model
 from hubless.matching.method import UNPAIRED, Method
 from hubless.matching.model import REFERENCE_SIZE, Model
 from hubless.matching.selection.comparison import best_or_default
-from hubless.matching.selection.folds import FOLDS, MOST_HELD_GROUPS, is_classification
+from hubless.matching.selection.folds import FOLDS, MAX_HELD_GROUPS, is_classification
 from hubless.matching.selection.refit import refit
 from hubless.search.blocks import MappedRows, gather
 from hubless.search.both_ways import both_ways
@@ -44,9 +44,9 @@ GRID = [Weights(*w) for w in product((0, 0.1, 0.2, 0.3, 0.45, 0.7, 1, 2), (0, 0.
 PROBE = Method("procrustes", "csls")  # quick, and near enough to self-learning's own score
 # Pairs that the vectors found cannot tune a weight, as the vectors alone get them all right.
 UNTUNED = Weights(alike=0.3)
-FEWEST_COGNATES = 0.05  # their share of such pairs, above that of chance
+MIN_COGNATES = 0.05  # their share of such pairs, above that of chance
 ENOUGH_QUERIES = 1000
-FEWEST_QUERIES = 20
+MIN_QUERIES = 20
 SAMPLE = 3000
 
 
@@ -112,7 +112,7 @@ class _KeyedPairs:
 
     def __init__(self, training: Training, rows: np.ndarray) -> None:
         self.training, self.rows, self.keys = training, rows, _keys_of(training)
-        self.heads = [gram_codes(keys[:HEAD]) for keys in self.keys]
+        self.heads = [gram_codes(keys[:MAX_VOCABULARY]) for keys in self.keys]
         self.codes = [
             gram_codes([keys[row] for row in side])
             for keys, side in zip(self.keys, rows.T, strict=True)
@@ -129,14 +129,14 @@ class _KeyedPairs:
             np.mean(np.einsum("ij,ij->i", sources, other) > COGNATE)
             for other in (targets, np.random.default_rng(0).permutation(targets))
         )
-        return bool(paired - by_chance > FEWEST_COGNATES)
+        return bool(paired - by_chance > MIN_COGNATES)
 
     def guiding(self, weight: float) -> Training:
         """The training, with keys that are alike drawn together when self-learning guesses."""
         if not weight:
             return self.training
         step = self.grams.then(FOLDING, Scale(weight**0.5))
-        return replace(self.training, likeness=(step(self.heads[0]), step(self.heads[1])))
+        return replace(self.training, spellings=(step(self.heads[0]), step(self.heads[1])))
 
     def gain(
         self, method: Method, settings: dict[str, Any] | None = None, most_folds: int = FOLDS
@@ -161,7 +161,7 @@ class _KeyedPairs:
             groups.append(trial.queries)
             if sum(map(len, groups)) >= ENOUGH_QUERIES or len(groups) == most_folds:
                 break
-        if sum(map(len, groups)) < FEWEST_QUERIES:
+        if sum(map(len, groups)) < MIN_QUERIES:
             return Gain()
         precisions = dict(zip(GRID, np.hstack(by_fold), strict=True))
         best = best_or_default(precisions, np.hstack(groups))
@@ -171,7 +171,7 @@ class _KeyedPairs:
         """The pairs to fit, the trial, and a pair for each of its queries and of its candidates."""
         sources, targets = self.rows.T
         for kept, test in disjoint_splits(
-            sources, targets, FOLDS, self.training.seed, MOST_HELD_GROUPS
+            sources, targets, FOLDS, self.training.seed, MAX_HELD_GROUPS
         ):
             if all(len(np.unique(side[part])) > 1 for side in self.rows.T for part in (kept, test)):
                 held = [np.flatnonzero(test)[first_rows(side[test])] for side in self.rows.T]
@@ -184,7 +184,7 @@ class _KeyedPairs:
         sources, targets = self.training.sources, self.training.targets
         x, y = sources[self.rows[kept, 0]], targets[self.rows[kept, 1]]
         fold = Training.of(x, y, sources, targets, same_space=self.training.same_space)
-        mapping = refit(recipe_of(method.mapping), settings, replace(fold, is_draft=True))
+        mapping = refit(recipe_of(method.mapping), settings, replace(fold, for_validation=True))
         mapping = _in_units_of_a_cosine(mapping, method, fold)
         queries = _mapped(sources[trial.queries], mapping.queries)
         labels = _mapped(targets[trial.candidates], mapping.labels)
@@ -224,8 +224,8 @@ def _mapped(vectors: np.ndarray, transform: Transform) -> np.ndarray:
 
 
 def _guessed_rows(model: Model, training: Training) -> np.ndarray:
-    x = unit_length(_mapped(training.sources[:HEAD], model.mapping.queries))
-    y = unit_length(_mapped(training.targets[:HEAD], model.mapping.labels))
+    x = unit_length(_mapped(training.sources[:MAX_VOCABULARY], model.mapping.queries))
+    y = unit_length(_mapped(training.targets[:MAX_VOCABULARY], model.mapping.labels))
     return mutual_neighbours(x, y, np.arange(len(x)), np.arange(len(y)))
 
 

@@ -7,7 +7,7 @@ from hubless.index.labels import MappedLabels
 from hubless.mappings.transforms import Linear, Shift, Transform, Unit
 from hubless.matching.model import Model
 
-MOST_DOCUMENTS = 4000
+MAX_DOCUMENTS = 4000
 PENALTY = 1e-3  # in mean eigenvalues; enough for axes that the documents do not use
 
 
@@ -17,7 +17,7 @@ def adapter_of(model: Model, documents: np.ndarray) -> Transform:
     A document y costs a ‖x − y‖² + b, so its score is x · 2ay − (a ‖y‖² + b), less a term that is
     nearly the same for all. Both parts are regressed on the document as it is stored.
     """
-    documents = documents[evenly_spaced(len(documents), MOST_DOCUMENTS)]
+    documents = documents[evenly_spaced(len(documents), MAX_DOCUMENTS)]
     mapped, terms = MappedLabels.lazy(model, documents)
     y, (a, b) = np.asarray(mapped[:], np.float64), terms.T
     parts = np.column_stack([2 * a[:, None] * y, -a * np.einsum("ij,ij->i", y, y) - b])

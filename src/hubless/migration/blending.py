@@ -19,7 +19,7 @@ TOP_CANDIDATES = 24  # of a query's documents, those that enter the regression
 # documents share, one that depends on the score, and one that depends on the direction.
 COMMON, BY_SCORE, BY_DIRECTION = 3.0, 0.2, 10.0
 SHARPNESS = 1.5
-LEAST_WEIGHT, MOST_WEIGHT = 0.25, 0.75  # of the new score, as more of the top are embedded again
+MIN_WEIGHT, MAX_WEIGHT = 0.25, 0.75  # of the new score, as more of the top are embedded again
 SELECTION_BIAS = 0.5  # taken from a known residual, because some of many are high by chance
 
 
@@ -67,9 +67,7 @@ class Shortlist(NamedTuple):
         expected = np.empty_like(residuals)
         expected[:] = predicted[:, 2 * known.shape[1] // 3 :].mean(axis=1, keepdims=True)
         np.put_along_axis(expected, self.top, predicted, 1)
-        weight = (
-            LEAST_WEIGHT + (MOST_WEIGHT - LEAST_WEIGHT) * known.mean(axis=1, keepdims=True) ** 2
-        )
+        weight = MIN_WEIGHT + (MAX_WEIGHT - MIN_WEIGHT) * known.mean(axis=1, keepdims=True) ** 2
         return self.scores + weight * np.where(
             np.isnan(residuals), expected, residuals - SELECTION_BIAS
         )

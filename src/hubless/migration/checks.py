@@ -14,8 +14,8 @@ from hubless.matching.method import AUTO, Method
 from hubless.migration.searcher import Reembedded
 from hubless.search.corrections.registry import make_correction
 
-FEWEST_PAIRS = 20
-FEWEST_QUERIES = 20
+MIN_PAIRS = 20
+MIN_QUERIES = 20
 
 
 def finite(vectors: ArrayLike, name: str, width: int | None = None) -> np.ndarray:
@@ -41,9 +41,9 @@ def checked_sample(new_sample: ArrayLike, old_sample: ArrayLike) -> tuple[np.nda
             f"new_sample has {len(new):,} rows and old_sample has {len(old):,}. "
             "Give the same documents by both models, in the same order."
         )
-    if len(new) < FEWEST_PAIRS:
+    if len(new) < MIN_PAIRS:
         raise InputError(
-            f"only {len(new)} documents are embedded by both models. Embed {FEWEST_PAIRS} at the "
+            f"only {len(new)} documents are embedded by both models. Embed {MIN_PAIRS} at the "
             "least, and a few thousand if there are so many."
         )
     return new, old
@@ -51,7 +51,7 @@ def checked_sample(new_sample: ArrayLike, old_sample: ArrayLike) -> tuple[np.nda
 
 def checked_index(old_index: ArrayLike, sample: np.ndarray) -> np.ndarray:
     index = as_matrix(old_index, "old_index", sample.shape[1])
-    if len(index) < FEWEST_PAIRS:
+    if len(index) < MIN_PAIRS:
         raise InputError(f"old_index has {len(index)} rows. Give all documents, or None.")
     return require_finite(index, "old_index")
 
@@ -64,9 +64,9 @@ def checked_sample_queries(queries: ArrayLike | None, documents: np.ndarray) -> 
         )
         return documents[evenly_spaced(len(documents), 2000)]
     asked = finite(queries, "queries", documents.shape[1])
-    if len(asked) < FEWEST_QUERIES:
+    if len(asked) < MIN_QUERIES:
         raise InputError(
-            f"there are only {len(asked)} sample queries. Give {FEWEST_QUERIES} at the least, and "
+            f"there are only {len(asked)} sample queries. Give {MIN_QUERIES} at the least, and "
             "a thousand if you can: they need no answers."
         )
     return asked

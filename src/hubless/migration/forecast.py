@@ -17,7 +17,7 @@ from hubless.migration.simulation import TOP
 from hubless.migration.validation import CrossScores, Samples, Validated, cosines
 
 ENOUGH_FOR_A_QUERY = 4
-FEWEST_PICKED = 100
+MIN_PICKED = 100
 # How far a query's tenth score under one route follows that under another.
 SHARED_LEVEL = 0.85
 # Points that an interval allows for picking together, and for each halving that the sample lacks.
@@ -30,7 +30,7 @@ def forecast(
     """For each route and share, the overlap with the new model's top 10 and its interval."""
     queries, documents = validated.truth.shape
     wanted = TOP * documents / samples.indexed
-    depth = max(wanted, min(FEWEST_PICKED / queries, TOP))
+    depth = max(wanted, min(MIN_PICKED / queries, TOP))
     extra = EXTRA_MARGIN * (documents < samples.indexed) + MARGIN_PER_HALVING * np.log2(
         depth / wanted
     )

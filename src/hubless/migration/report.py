@@ -22,7 +22,7 @@ DEFAULT_THRESHOLD = 75.0  # overlap
 # A route shares the new model's mistakes, so to agree with it as well as the old one does is not
 # to be as good. It must also make up this share of the rest.
 GAP_TO_CLOSE = 1 / 3
-MOST_MEASURED = 2000
+MAX_MEASURED_QUERIES = 2000
 PARTS = 3
 
 
@@ -49,7 +49,7 @@ def with_accuracy(
     done: Reembedded | None,
 ) -> Report:
     """With MRR and nDCG on the whole index, for the routes that can be run as things stand."""
-    asked, routes = asked.only(slice(MOST_MEASURED)), [dict(row) for row in report["routes"]]
+    asked, routes = asked.only(slice(MAX_MEASURED_QUERIES)), [dict(row) for row in report["routes"]]
     parts = list(_held_out_parts(searcher, asked))
     for row in routes:
         route = row["route"]

@@ -32,10 +32,10 @@ CORRECTION = "csls"
 # among the documents, and a sample lacks most answers, so validation underrates the default.
 MIN_GAIN = 3.0
 FOLDS = 5
-MOST_PAIRS = 10_000
-MOST_DOCUMENTS = 10_000
-MOST_QUERIES = 5000
-MOST_TESTED = (500, 4000)  # queries, documents
+MAX_PAIRS = 10_000
+MAX_DOCUMENTS = 10_000
+MAX_QUERIES = 5000
+MAX_TEST_SIZES = (500, 4000)  # queries, documents
 ANCHORS = 1000
 
 
@@ -61,11 +61,11 @@ class Samples(NamedTuple):
     ) -> "Samples":
         """Pairs and queries are shuffled, so that the first of each are a fair sample."""
         rng = np.random.default_rng(seed)
-        kept = rng.permutation(len(pairs.new))[:MOST_PAIRS]
-        asked = rng.permutation(len(queries))[:MOST_QUERIES]
+        kept = rng.permutation(len(pairs.new))[:MAX_PAIRS]
+        asked = rng.permutation(len(queries))[:MAX_QUERIES]
         return cls(
             Paired(*(as_float(side[kept]) for side in pairs)),
-            as_float(index[evenly_spaced(len(index), MOST_DOCUMENTS)]),
+            as_float(index[evenly_spaced(len(index), MAX_DOCUMENTS)]),
             as_float(queries[asked]),
             None if old_queries is None else as_float(old_queries[asked]),
             len(pairs.new),
@@ -80,7 +80,7 @@ class Samples(NamedTuple):
     @property
     def tested(self) -> tuple[slice, slice]:
         """The queries that validation asks, and the pairs that it ranks."""
-        return slice(min(MOST_TESTED[0], len(self.queries) // 2)), slice(MOST_TESTED[1])
+        return slice(min(MAX_TEST_SIZES[0], len(self.queries) // 2)), slice(MAX_TEST_SIZES[1])
 
 
 class CrossScores(NamedTuple):

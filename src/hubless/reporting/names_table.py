@@ -10,7 +10,7 @@ from hubless.reporting.provenance import data_notes
 from hubless.reporting.table import Cell, Row, Table, cells_in, mark_best, mean_if_all
 
 PUBLISHED_METHODS = ("learned", "idf", "euclidean")
-MOST_NAMES_SHOWN = 20
+MAX_NAMES_SHOWN = 20
 
 
 def names_table(experiment: Experiment, measures: Measures, published: Published) -> Table:
@@ -40,9 +40,9 @@ def names_table(experiment: Experiment, measures: Measures, published: Published
 
     notes = data_notes({"": experiment}, measures)
     notes.append(f"Methods: {'; '.join(f'{one} = {METHODS[one].title}' for one in methods)}.")
-    if len(names) > MOST_NAMES_SHOWN:
-        notes.append(f"These are the first {MOST_NAMES_SHOWN} of {len(names):,} names in the CSV.")
+    if len(names) > MAX_NAMES_SHOWN:
+        notes.append(f"These are the first {MAX_NAMES_SHOWN} of {len(names):,} names in the CSV.")
     named = [Row(name, cells("max_f", name)) for name in names]
     means = [Row("Mean", cells("max_f")), Row("Label-free cut"), Row("Mean F", cells("f"))]
-    rows = [Row(METRICS["max_f"].title), *named[:MOST_NAMES_SHOWN], *means]
+    rows = [Row(METRICS["max_f"].title), *named[:MAX_NAMES_SHOWN], *means]
     return Table(title, header, rows, notes, experiment.csv_rows(cells_in(named + means)))

@@ -1,8 +1,9 @@
 """Compiled loops that reduce one tile of the matrix product while it is still in cache.
 
-The float32 product only bounds each pair's cost from below and above. A pair whose bounds leave
-doubt is measured again in float64, by differences. So answers depend on neither the tile size nor
-the BLAS, and data far from the origin costs time, not digits.
+The float32 product gives only a lower and an upper bound on each pair's cost. Where the bounds do
+not decide a comparison, the distance is computed again in float64 from the differences. Results
+therefore depend on neither the tile size nor the BLAS, and data far from the origin is slower to
+search but is still ranked exactly.
 
 Numba's cache notices edits to this file alone, so kernels that call each other all stay here.
 """
@@ -11,7 +12,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import carray, types
 
 from hubless.search.compiling import compiled
 
@@ -21,11 +21,12 @@ NO_LABEL = np.iinfo(np.int64).max
 FLOAT32_ROUNDING = 2.0**-24
 FLOAT32_UNDERFLOW = 1e-37
 FLOAT64_SLACK = 1e-11
-SORTED_UP_TO = 24  # a heap this short is kept fully sorted, which mispredicts fewer branches
 Z_LIMIT = 37.0  # beyond this the normal tail underflows
 Z_STEPS = 64
 
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+# These loops allocate nothing, so they can do without numba's runtime (`_nrt`). It would count
+# references atomically at each call and slice, which slows threads that share an array.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 _strict = compiled(**_OPTIONS)
 _inlined = compiled(**_OPTIONS, forceinline=True)
 # Sums may be reordered, to vectorise; infinity must keep its meaning, as it marks an empty heap.
@@ -44,22 +45,22 @@ class QueryBlock(NamedTuple):
 
 
 class LabelBlock(NamedTuple):
-    """Labels y, with `spread` ‖y − c‖², a bound on their norms, and the first one's index."""
+    """Labels y, their `spread` ‖y − c‖², a bound on their norms, and the index of the first."""
 
     vectors: np.ndarray
     spread: np.ndarray
-    reach: float
+    max_norm: float
     terms: np.ndarray
     start: int
 
 
 class Bound(NamedTuple):
-    """A query's d² is above (`side` −1) or below (+1) base + stretch spread + slope product."""
+    """base + factor spread + slope product: a lower (`side` −1) or upper (+1) bound on d²."""
 
     row: int
     side: float
     base: float
-    stretch: float
+    factor: float
     slope: float
 
 
@@ -71,16 +72,16 @@ class Heaps(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """Right answers, those of query i at `starts[i]:starts[i + 1]`, and their rivals so far."""
+    """The right answers and their ranks so far. Query i has those at `starts[i]:starts[i + 1]`."""
 
     starts: np.ndarray
     labels: np.ndarray
     costs: np.ndarray
-    rivals: np.ndarray
+    ranks: np.ndarray
 
 
 class Scratch(NamedTuple):
-    """Room for the work on one query. `words` views `marks`, eight at a time."""
+    """Working memory for one query. `words` is a view of `marks`, eight bytes at a time."""
 
     lower: np.ndarray
     upper: np.ndarray
@@ -104,47 +105,6 @@ class Scratch(NamedTuple):
         )
 
 
-@compiled(**_OPTIONS, forceinline=True, locals={"address": types.voidptr})
-def _borrow(array: np.ndarray) -> np.ndarray:
-    """A view of a C-contiguous array that does not own it, for use while the caller holds it.
-
-    Numba counts an owner's references, atomically, at each call and slice. In these loops that
-    would cost more than the work.
-    """
-    address: Any = array.ctypes.data  # a number: `ctypes` itself would keep a reference for ever
-    return carray(address, array.shape, array.dtype)
-
-
-@_inlined
-def _borrow_queries(block: QueryBlock) -> QueryBlock:
-    vectors, radius, base, terms = block
-    return QueryBlock(_borrow(vectors), _borrow(radius), _borrow(base), _borrow(terms))
-
-
-@_inlined
-def _borrow_labels(block: LabelBlock) -> LabelBlock:
-    vectors, spread, reach, terms, start = block
-    return LabelBlock(_borrow(vectors), _borrow(spread), reach, _borrow(terms), start)
-
-
-@_inlined
-def _borrow_heaps(heaps: Heaps) -> Heaps:
-    return Heaps(_borrow(heaps.costs), _borrow(heaps.labels))
-
-
-@_inlined
-def _borrow_scratch(room: Scratch) -> Scratch:
-    return Scratch(
-        _borrow(room.lower),
-        _borrow(room.upper),
-        _borrow(room.marks),
-        _borrow(room.words),
-        _borrow(room.columns),
-        _borrow(room.wide_minima),
-        _borrow(room.minima),
-    )
-
-
 @_vectorised
 def squared_distance(first: np.ndarray, second: np.ndarray) -> float:
     total = 0.0
@@ -155,9 +115,9 @@ def squared_distance(first: np.ndarray, second: np.ndarray) -> float:
 
 
 @_vectorised
-def write_spread(vectors: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> None:
+def write_squared_distances(vectors: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(vectors)):
-        spread[row] = squared_distance(vectors[row], centre)
+        out[row] = squared_distance(vectors[row], centre)
 
 
 @_vectorised
@@ -174,20 +134,20 @@ def write_directions(queries: QueryBlock, centre: np.ndarray, directions: np.nda
         base[row] = radius[row] ** 2 + 2.0 * along
 
 
-def _surprise(z: float) -> float:
+def _tail_cost(z: float) -> float:
     """−log P(Z > z) for a standard normal Z."""
     tail = 0.5 * math.erfc(min(abs(z), Z_LIMIT) / math.sqrt(2.0))
     return -math.log(tail) if z > 0.0 else -math.log1p(-tail)
 
 
-SURPRISES = np.array(
-    [_surprise(step / Z_STEPS - Z_LIMIT) for step in range(int(2 * Z_LIMIT) * Z_STEPS + 4)]
+TAIL_COSTS = np.array(
+    [_tail_cost(step / Z_STEPS - Z_LIMIT) for step in range(int(2 * Z_LIMIT) * Z_STEPS + 4)]
 )
-surprise = _strict(_surprise)
+tail_cost = _strict(_tail_cost)
 
 
 @_strict
-def _surprise_step(z: float) -> int:
+def _tail_step(z: float) -> int:
     return int((min(max(z, -Z_LIMIT), Z_LIMIT) + Z_LIMIT) * Z_STEPS)
 
 
@@ -201,7 +161,7 @@ def exact_cost(kind: int, queries: QueryBlock, row: int, labels: LabelBlock, col
     if kind == RATIO:
         return (squared - 2.0) / (queries.terms[0, row] + labels.terms[0, column])
     distance = math.sqrt(squared)
-    return surprise((distance - queries.terms[0, row]) / queries.terms[1, row]) + surprise(
+    return tail_cost((distance - queries.terms[0, row]) / queries.terms[1, row]) + tail_cost(
         (distance - labels.terms[0, column]) / labels.terms[1, column]
     )
 
@@ -209,8 +169,8 @@ def exact_cost(kind: int, queries: QueryBlock, row: int, labels: LabelBlock, col
 @_in_vectorised
 def _bound_of(queries: QueryBlock, row: int, labels: LabelBlock, side: float) -> Bound:
     radius, width = queries.radius[row], queries.vectors.shape[1]
-    product_error = (width + 4) * (FLOAT32_ROUNDING * labels.reach + FLOAT32_UNDERFLOW)
-    margin = 2.0 * radius * product_error + FLOAT64_SLACK * (radius + labels.reach) * radius
+    product_error = (width + 4) * (FLOAT32_ROUNDING * labels.max_norm + FLOAT32_UNDERFLOW)
+    margin = 2.0 * radius * product_error + FLOAT64_SLACK * (radius + labels.max_norm) * radius
     return Bound(
         row, side, queries.base[row] + side * margin, 1.0 + side * FLOAT64_SLACK, -2.0 * radius
     )
@@ -220,7 +180,7 @@ def _bound_of(queries: QueryBlock, row: int, labels: LabelBlock, side: float) ->
 def _bounded_cost(
     kind: int, bound: Bound, product: float, queries: QueryBlock, labels: LabelBlock, column: int
 ) -> float:
-    squared = bound.base + bound.stretch * labels.spread[column] + bound.slope * product
+    squared = bound.base + bound.factor * labels.spread[column] + bound.slope * product
     if kind == PLAIN:
         return squared
     first, second = labels.terms[0, column], labels.terms[1, column]
@@ -230,9 +190,9 @@ def _bounded_cost(
         return (squared - 2.0 + bound.side * 1e-14) / (queries.terms[0, bound.row] + first)
     distance, step = math.sqrt(max(squared, 0.0)), 2 if bound.side > 0.0 else -1
     mean, deviation = queries.terms[0, bound.row], queries.terms[1, bound.row]
-    of_query = SURPRISES[max(_surprise_step((distance - mean) / deviation) + step, 0)]
-    of_label = SURPRISES[max(_surprise_step((distance - first) / second) + step, 0)]
-    return (of_query + of_label) * bound.stretch
+    of_query = TAIL_COSTS[max(_tail_step((distance - mean) / deviation) + step, 0)]
+    of_label = TAIL_COSTS[max(_tail_step((distance - first) / second) + step, 0)]
+    return (of_query + of_label) * bound.factor
 
 
 @_vectorised
@@ -249,7 +209,7 @@ def _bound_costs(
 
 
 @_vectorised
-def _mark_contenders(
+def _mark_candidates(
     kind: int,
     below: Bound,
     products: np.ndarray,
@@ -258,7 +218,7 @@ def _mark_contenders(
     limit: float,
     marks: np.ndarray,
 ) -> None:
-    """Mark the labels that may cost `limit` or less. Most pairs meet no other loop."""
+    """Mark the labels that may cost `limit` or less. For most pairs this is the only work."""
     for column in range(len(products)):
         lowest = _bounded_cost(kind, below, products[column], queries, labels, column)
         marks[column] = lowest <= limit
@@ -270,7 +230,8 @@ def _worse(cost: float, label: int, other_cost: float, other_label: int) -> bool
 
 
 @_inlined
-def _sift(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> None:
+def _replace_worst(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> None:
+    """Put a label in place of the top of the heap, and sift it down."""
     parent, last = 0, len(costs) - 1
     while 2 * parent < last:
         child, other = 2 * parent + 1, min(2 * parent + 2, last)
@@ -282,19 +243,6 @@ def _sift(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> Non
     costs[parent], labels[parent] = cost, label
 
 
-@_inlined
-def _replace_worst(costs: np.ndarray, labels: np.ndarray, cost: float, label: int) -> None:
-    """Put a label in place of the heap's top."""
-    if len(costs) > SORTED_UP_TO:
-        _sift(costs, labels, cost, label)
-        return
-    place = 0
-    while place + 1 < len(costs) and _worse(costs[place + 1], labels[place + 1], cost, label):
-        costs[place], labels[place] = costs[place + 1], labels[place + 1]
-        place += 1
-    costs[place], labels[place] = cost, label
-
-
 @_vectorised
 def _count_at_most(values: np.ndarray, limit: float) -> int:
     count = 0
@@ -304,7 +252,7 @@ def _count_at_most(values: np.ndarray, limit: float) -> int:
 
 
 @_vectorised
-def _mark_doubts(scratch: Scratch, limit: float) -> None:
+def _mark_undecided(scratch: Scratch, limit: float) -> None:
     lower, upper, marks = scratch.lower, scratch.upper, scratch.marks
     for column in range(len(lower)):
         marks[column] = (lower[column] <= limit) & (limit < upper[column])
@@ -323,8 +271,8 @@ def _list_marked(scratch: Scratch) -> int:
 
 
 @_vectorised
-def _fold(values: np.ndarray, minima: np.ndarray) -> None:
-    """Deal the values into lanes, as far as they fill whole stripes, and keep each one's lowest."""
+def _lane_minima(values: np.ndarray, minima: np.ndarray) -> None:
+    """Put value i in lane i mod len(minima), and keep each lane's lowest. Leftovers are ignored."""
     lanes = len(minima)
     minima.fill(np.inf)
     for start in range(0, len(values) - lanes + 1, lanes):
@@ -335,13 +283,15 @@ def _fold(values: np.ndarray, minima: np.ndarray) -> None:
 
 @_vectorised
 def _first_limit(scratch: Scratch, k: int) -> float:
-    """A cost that k labels are sure to meet: the kth lowest of the minima of a few lanes.
+    """An upper bound on the kth lowest cost: the kth lowest of the minima of a few lanes.
 
-    It spares a query with an empty heap from measuring the many labels that lead only briefly.
+    Without it, a query with an empty heap would compute exact costs for many labels that are soon
+    replaced.
     """
     minima = scratch.minima
-    _fold(scratch.upper, scratch.wide_minima)  # in two steps, as long stripes vectorise better
-    _fold(scratch.wide_minima, minima)
+    # Two steps are faster than one, because many lanes vectorise better.
+    _lane_minima(scratch.upper, scratch.wide_minima)
+    _lane_minima(scratch.wide_minima, minima)
     limit = np.inf
     for lane in range(len(minima)):
         limit = min(limit, minima[lane] if _count_at_most(minima, minima[lane]) >= k else np.inf)
@@ -359,46 +309,23 @@ def scan_tile(
     tally: Tally,
     scratch: Scratch,
 ) -> None:
-    """Offer the tile's labels to each query's heap, and count the rivals of its right answers."""
-    _scan_tile(
-        kind,
-        _borrow(products),
-        first_row,
-        _borrow_queries(queries),
-        _borrow_labels(labels),
-        _borrow_heaps(heaps),
-        tally,
-        _borrow_scratch(scratch),
-    )
-
-
-@_inlined
-def _scan_tile(
-    kind: int,
-    products: np.ndarray,
-    first_row: int,
-    queries: QueryBlock,
-    labels: LabelBlock,
-    heaps: Heaps,
-    tally: Tally,
-    scratch: Scratch,
-) -> None:
+    """Update each query's heap, and the ranks of its right answers, with the tile's labels."""
     width, k = products.shape[1], heaps.costs.shape[1]
     lower, upper, minima = scratch.lower, scratch.upper, scratch.minima
     for tile_row in range(len(products)):
         row, line = first_row + tile_row, products[tile_row]
         costs, best = heaps.costs[row], heaps.labels[row]
         below, above = _bound_of(queries, row, labels, -1.0), _bound_of(queries, row, labels, 1.0)
-        seeds = k > 0 and costs[0] == np.inf and width >= 2 * len(minima)
+        needs_limit = k > 0 and costs[0] == np.inf and width >= 2 * len(minima)
         has_answers = tally.starts[row] < tally.starts[row + 1]
-        if seeds or has_answers:
+        if needs_limit or has_answers:
             _bound_costs(kind, above, line, queries, labels, upper)
         if has_answers:
             _bound_costs(kind, below, line, queries, labels, lower)
 
         if k:
-            limit = _first_limit(scratch, k) if seeds else costs[0]
-            _mark_contenders(kind, below, line, queries, labels, limit, scratch.marks)
+            limit = _first_limit(scratch, k) if needs_limit else costs[0]
+            _mark_candidates(kind, below, line, queries, labels, limit, scratch.marks)
             for place in range(_list_marked(scratch)):
                 column = scratch.columns[place]
                 if _bounded_cost(kind, below, line[column], queries, labels, column) <= costs[0]:
@@ -408,18 +335,18 @@ def _scan_tile(
 
         for answer in range(tally.starts[row], tally.starts[row + 1]):
             own_cost, own_column = tally.costs[answer], tally.labels[answer] - labels.start
-            rivals = _count_at_most(upper, own_cost)
-            if _count_at_most(lower, own_cost) > rivals:
-                _mark_doubts(scratch, own_cost)
+            ahead = _count_at_most(upper, own_cost)
+            if _count_at_most(lower, own_cost) > ahead:
+                _mark_undecided(scratch, own_cost)
                 for place in range(_list_marked(scratch)):
                     column = scratch.columns[place]
                     cost = exact_cost(kind, queries, row, labels, column)
-                    rivals += (cost <= own_cost) | (column == own_column)
-            tally.rivals[answer] += rivals
+                    ahead += (cost <= own_cost) | (column == own_column)
+            tally.ranks[answer] += ahead
 
 
 @_strict
-def price_answers(kind: int, queries: QueryBlock, labels: LabelBlock, tally: Tally) -> None:
+def write_answer_costs(kind: int, queries: QueryBlock, labels: LabelBlock, tally: Tally) -> None:
     """Fill in the cost of each right answer that lies in this block of labels."""
     for row in range(len(queries.vectors)):
         for answer in range(tally.starts[row], tally.starts[row + 1]):
@@ -443,13 +370,7 @@ def sort_heaps(heaps: Heaps) -> None:
     """Turn each heap into a list, best first."""
     for row in range(len(heaps.costs)):
         costs, labels = heaps.costs[row], heaps.labels[row]
-        if len(costs) <= SORTED_UP_TO:
-            for first in range(len(costs) // 2):
-                last = len(costs) - 1 - first
-                costs[first], costs[last] = costs[last], costs[first]
-                labels[first], labels[last] = labels[last], labels[first]
-            continue
         for last in range(len(costs) - 1, 0, -1):
             cost, label = costs[last], labels[last]
             costs[last], labels[last] = costs[0], labels[0]
-            _sift(costs[:last], labels[:last], cost, label)
+            _replace_worst(costs[:last], labels[:last], cost, label)

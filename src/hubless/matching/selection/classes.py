@@ -13,7 +13,7 @@ from hubless.mappings.recipe import NotApplicable
 from hubless.mappings.registry import recipe_of
 from hubless.mappings.training import Training
 from hubless.matching.method import Method
-from hubless.matching.selection.auto import Standing
+from hubless.matching.selection.auto import SelectionRow
 from hubless.matching.selection.comparison import best_or_default
 from hubless.matching.selection.folds import InnerFold
 
@@ -23,29 +23,29 @@ ALTERNATIVES = ("ridge-yx", "ridge-yx-whitened")  # linear, and mindful of the v
 
 def choose_for_classes(
     folds: Sequence[InnerFold], training: Training
-) -> tuple[Method, list[Standing]]:
+) -> tuple[Method, list[SelectionRow]]:
     """The chosen method, and how each candidate did, best first."""
     if not folds:
         only = DEFAULT if _applies(DEFAULT, training) else ALTERNATIVES[0]
-        return Method(only), [Standing(only, "chosen: too few classes to compare methods")]
+        return Method(only), [SelectionRow(only, "chosen: too few classes to compare methods")]
     precisions, passed_over = {}, []
     for name in (DEFAULT, *ALTERNATIVES, *(["identity"] if training.same_space else [])):
         try:
             precisions[name] = _precisions(name, folds)
         except NotApplicable as reason:
-            passed_over.append(Standing(name, f"passed over: {reason}"))
+            passed_over.append(SelectionRow(name, f"passed over: {reason}"))
 
     groups = np.concatenate([fold.groups for fold in folds])
     means = {name: float(values.mean()) for name, values in precisions.items()}
     winner = best_or_default(precisions, groups)
 
-    def standing(name: str) -> Standing:
+    def row(name: str) -> SelectionRow:
         lead = means[name] - means[winner]
         outcome = "chosen" if name == winner else "behind" if lead < 0 else "not clearly ahead"
-        return Standing(name, outcome, len(folds), means[name], lead)
+        return SelectionRow(name, outcome, len(folds), means[name], lead)
 
     ranked = sorted(precisions, key=lambda name: (name != winner, -means[name]))
-    return Method(winner), [*map(standing, ranked), *passed_over]
+    return Method(winner), [*map(row, ranked), *passed_over]
 
 
 def _applies(name: str, training: Training) -> bool:

@@ -20,7 +20,7 @@ def grid_scores(recipe: Recipe, solve: Solver, fold: InnerFold) -> np.ndarray:
     return np.array([fold.precisions(solve(**point)).mean() for point in recipe.points()])
 
 
-def climb(recipe: Recipe, solve: Solver, fold: InnerFold) -> Settings:
+def hill_climb(recipe: Recipe, solve: Solver, fold: InnerFold) -> Settings:
     """The top of the grid's hill, from its middle, one setting at a time: a few of its points."""
 
     def point(places: tuple[int, ...]) -> Settings:

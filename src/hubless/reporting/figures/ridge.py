@@ -19,7 +19,7 @@ STYLES: dict[str, Style] = {
     "ridge-yx": {"color": canvas.BLUE, "marker": "s", "markersize": 4},
 }
 MAPPED = {"ridge-xy": ("queries", "labels"), "ridge-yx": ("labels", "queries")}
-MOST_VECTORS = 2000
+MAX_VECTORS = 2000
 
 
 def penalty_figure(experiments: Sequence[Experiment]) -> Drawing:
@@ -79,7 +79,7 @@ def relative_norms(experiment: Experiment) -> dict[str, dict[str, np.ndarray]]:
     """Return the norms by direction and side, divided by the median of the unmapped side."""
     _, test = next(read_folds(experiment.paths["splits"]))
     x, y = (
-        read_space(experiment.paths[side]).matrix[rows[evenly_spaced(len(rows), MOST_VECTORS)]]
+        read_space(experiment.paths[side]).matrix[rows[evenly_spaced(len(rows), MAX_VECTORS)]]
         for side, rows in (("source", np.unique(test.source)), ("target", np.unique(test.target)))
     )
     found = {}

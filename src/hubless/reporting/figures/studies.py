@@ -13,7 +13,7 @@ from hubless.reporting.figures import canvas
 from hubless.reporting.figures.canvas import Drawing, Style
 from hubless.reporting.measures import Measures
 
-MOST_ROWS = 4
+MAX_ROWS = 4
 REGRESSIONS = {"ridge": "Ridge", "kernel-ridge": "Kernel ridge", "network": "Network"}
 DIRECTIONS = {
     "xy": ("X→Y: queries mapped", canvas.VERMILION),
@@ -110,6 +110,6 @@ def cca_figure(experiments: Sequence[Experiment]) -> Drawing:
 
 def _choose_rows(experiments: Sequence[Experiment]) -> tuple[list[Experiment], str]:
     """Choose the experiments to draw, and word a remark for the caption if some are left out."""
-    shown = [experiments[row] for row in evenly_spaced(len(experiments), MOST_ROWS)]
+    shown = [experiments[row] for row in evenly_spaced(len(experiments), MAX_ROWS)]
     remark = f" {len(shown)} of the {len(experiments)} experiments are drawn."
     return shown, remark if len(shown) < len(experiments) else ""
