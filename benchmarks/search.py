@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 import hubless
 from benchmarks.harness import Measured, best_of, blas, ratio_quartiles
 from hubless.arrays import unit_length
-from hubless.search.answers import NO_ANSWERS
 from hubless.search.blocks import spans
 from hubless.search.corrections.registry import make_correction
+from hubless.search.ranks import NO_ANSWERS
 
 QUERIES, LABELS, DIMENSIONS, K = 2000, 200_000, 300, 10
 

@@ -20,7 +20,6 @@ from hubless.classification.fitting import (
     fit_classes,
     held_out_scores,
 )
-from hubless.classification.measures import macro_accuracy
 from hubless.classification.ranking import class_scores, classify
 from hubless.datasets.splits import random_splits
 from hubless.evaluation.measures import measure
@@ -32,6 +31,7 @@ from hubless.mappings.prototypes import SHARPNESS, SHRINKAGE
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import Method
 from hubless.matching.record import Calibration
+from hubless.search.ranks import macro_accuracy
 
 METHODS = ("ridge-xy", "ridge-yx", "eszsl", "auto")
 PENALTIES = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)

@@ -7,7 +7,7 @@ with running(snakemake) as job:
     import pyarrow as pa
 
     from hubless.classification.fitting import score_generalised
-    from hubless.classification.measures import seen_and_unseen
+    from hubless.classification.ranking import seen_and_unseen
     from hubless.evaluation.protocol import under_correction
     from hubless.formats.artefacts import write_table
     from hubless.formats.folds import read_folds

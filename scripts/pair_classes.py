@@ -5,7 +5,7 @@ from hubless.pipeline.job import running
 with running(snakemake) as job:
     import numpy as np
 
-    from hubless.datasets.pairing import class_rows, equal_keys, xlsa_examples
+    from hubless.datasets.pairing import equal_keys, known_class_rows, xlsa_examples
     from hubless.formats.folds import PairRows, write_pairs
     from hubless.formats.sources.features import read_test_classes
     from hubless.formats.sources.xlsa17 import read_xlsa_split
@@ -16,7 +16,8 @@ with running(snakemake) as job:
     examples, labels = equal_keys([name or "" for name in given], classes)
     test = None
     if path := job.file("test_classes"):
-        test = np.isin(labels, class_rows(read_test_classes(path, dataset=dataset), classes, path))
+        unseen = read_test_classes(path, dataset=dataset)
+        test = np.isin(labels, known_class_rows(unseen, classes, path))
     elif path := job.file("splits"):
         split = read_xlsa_split(path, dataset=dataset)
         examples, test = xlsa_examples(split, labels, job.params["generalised"], path)

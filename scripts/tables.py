@@ -9,8 +9,7 @@ with running(snakemake) as job:
     from hubless.reporting.experiments import by_stem, experiments_of
     from hubless.reporting.leads import measure_leads, write_leads
     from hubless.reporting.measures import Measures, read_published
-    from hubless.reporting.sheets import check_published, make_sheets
-    from hubless.reporting.table_files import write_sheet
+    from hubless.reporting.sheets import check_published, make_sheets, write_sheet
 
     experiments = experiments_of(job.params["experiments"], job.input)
     measures, published = Measures(job.input.metrics), read_published(job.file("published"))

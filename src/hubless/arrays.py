@@ -70,10 +70,14 @@ def as_float(vectors: np.ndarray) -> np.ndarray:
     return vectors if vectors.dtype == np.float64 else vectors.astype(np.float32, copy=False)
 
 
+def squared_norms(vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64)
+
+
 def unit_length(vectors: np.ndarray) -> np.ndarray:
     """Each row scaled to length 1; a row of zeros stays so."""
     vectors = as_float(vectors)
-    norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
+    norms = np.sqrt(squared_norms(vectors))
     if vectors.dtype == np.float64 and (extreme := (norms < 1e-150) | (norms > 1e150)).any():
         norms[extreme] = np.hypot.reduce(vectors[extreme], axis=1, initial=0)  # squares nothing
     return vectors / np.where(norms > 0, norms, 1).astype(vectors.dtype)[:, None]

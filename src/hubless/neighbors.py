@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from hubless.arrays import as_count, unit_length, validated
-from hubless.errors import InputError, unknown, warn
+from hubless.errors import require_choice, warn
 from hubless.search.engine import Cost, search
 from hubless.search.kernels import LINEAR
 
@@ -66,8 +66,7 @@ class NeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         as_count(self.n_neighbors, "n_neighbors")
         nearest = as_count(self.radius_neighbors, "radius_neighbors") + 1
         for name, choices in CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise InputError(unknown(name, str(getattr(self, name)), choices))
+            require_choice(name, getattr(self, name), choices)
         rows = self._checked(X, reset=True)
         # The search multiplies in float32, so data of any magnitude is brought near 1.
         self._exponent = int(np.frexp(np.abs(rows).max())[1])

@@ -12,8 +12,11 @@ from hubless.arrays import unit_length
 from hubless.classification import fitting as classes
 from hubless.classification.calibration import HeldOutScores, best_shift, calibrate
 from hubless.classification.fitting import Labelled, fit_classes
-from hubless.classification.measures import calibration_error, macro_accuracy, seen_and_unseen
-from hubless.classification.ranking import classify
+from hubless.classification.ranking import (
+    calibration_error,
+    classify,
+    seen_and_unseen,
+)
 from hubless.errors import HublessWarning, InputError
 from hubless.formats.folds import PairRows
 from hubless.index.index import Index
@@ -23,6 +26,7 @@ from hubless.matching.fitting import fit_model
 from hubless.matching.method import Method
 from hubless.matching.record import Calibration
 from hubless.search.corrections.registry import CORRECTIONS
+from hubless.search.ranks import macro_accuracy
 
 NAMES = [f"c{row}" for row in range(60)]
 pytestmark = pytest.mark.filterwarnings("ignore::hubless.errors.HublessWarning")

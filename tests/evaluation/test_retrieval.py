@@ -6,16 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import ndcg_score
 
-from hubless.classification.measures import seen_and_unseen
+from hubless.classification.ranking import seen_and_unseen
 from hubless.evaluation.diagnosis import diagnose
-from hubless.evaluation.hubness import hubness
-from hubless.evaluation.intervals import paired_interval
-from hubless.evaluation.measures import measure_distinct
+from hubless.evaluation.measures import hubness, measure_distinct
 from hubless.formats.folds import FoldScores, PairRows
-from hubless.matching.selection.comparison import Difference
-from hubless.search.answers import Answers
+from hubless.matching.selection.comparison import Difference, paired_interval
 from hubless.search.engine import search
-from hubless.search.ranks import RankingTask, accuracy, search_accuracy
+from hubless.search.ranks import Answers, RankingTask, accuracy, search_accuracy
 
 
 @given(st.integers(0, 2**32), st.integers(1, 60))

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from hubless import HublessWarning, InputError
 from hubless.cli.app import app
-from hubless.cli.arguments import vector_files
+from hubless.cli.arguments import Reading
 from hubless.formats.inputs import as_space
 from hubless.formats.sources.features import read_features
 from hubless.formats.vectors import read_rows, read_vectors
@@ -306,7 +306,7 @@ def test_a_named_encoding_is_for_keys_that_are_not_utf_8(tmp_path, text):
 
 
 def read_spaces(paths, key_column):
-    return [as_space(file, "") for file in vector_files(paths, None, key_column, None, None)]
+    return [as_space(file, "") for file in Reading(key_column).files(*paths)]
 
 
 def test_a_flag_holds_for_all_files_or_for_each_in_turn(tmp_path):

@@ -14,7 +14,7 @@ import hubless
 from hubless import HublessWarning, InputError, Matcher, Migration
 from hubless.migration import blending, scoring
 from hubless.migration.simulation import JudgedQueries, accuracy_of, overlaps, simulate
-from hubless.search.answers import Answers
+from hubless.search.ranks import Answers
 
 OLD, NEW, BEFORE, AFTER, RIGHT = two_models()
 SAMPLE, TEST = slice(300), slice(300, None)

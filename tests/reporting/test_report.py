@@ -15,7 +15,7 @@ from hubless.reporting.experiments import Experiment
 from hubless.reporting.findings import find
 from hubless.reporting.leads import Lead
 from hubless.reporting.measures import Measures
-from hubless.reporting.text import one_line
+from hubless.reporting.table import one_line
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = "headless disable-gpu disable-quic no-first-run disable-background-networking"

@@ -20,8 +20,7 @@ from hubless.reporting.experiments import Experiment
 from hubless.reporting.leads import lead_over
 from hubless.reporting.matching_tables import families, short_names
 from hubless.reporting.sheets import check_published
-from hubless.reporting.table import Cell, Sheet, Table, mark_best
-from hubless.reporting.text import one_line
+from hubless.reporting.table import Cell, Sheet, Table, mark_best, one_line
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 AWKWARD_TEXT = st.text("<>&\\`*_[]()|~$#!{}%^\"' \nab1;é", max_size=12)

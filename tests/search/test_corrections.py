@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hubless.arrays import unit_length
-from hubless.search.answers import NO_ANSWERS, Answers
 from hubless.search.corrections.registry import CORRECTIONS, make_correction
+from hubless.search.ranks import NO_ANSWERS, Answers
 
 ONE_AT_A_TIME = [name for name, entry in CORRECTIONS.items() if not entry.needs_all_queries]
 

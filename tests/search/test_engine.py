@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hubless
-from hubless.search.answers import Answers
 from hubless.search.blocks import MappedRows
 from hubless.search.engine import search
+from hubless.search.ranks import Answers
 
 
 @st.composite

@@ -13,18 +13,16 @@ from hubless.arrays import as_count, as_seed, validated
 from hubless.classification.fitting import Labelled, fit_classes
 from hubless.classification.ranking import Classified, classify
 from hubless.encoding.queries import are_texts
-from hubless.errors import InputError, unknown, warn
+from hubless.errors import InputError, require_choice, warn
 from hubless.formats.examples import class_rows, one_row_per_class, warn_of_unknown_classes
 from hubless.formats.inputs import Vectors, as_space, has_keys, is_frame
-from hubless.formats.spaces import Space
+from hubless.formats.spaces import Space, number_rows
 from hubless.formats.streams import StrPath
-from hubless.formats.vectors.request import number_rows
 from hubless.matching.inputs import check_spaces, origins_of, read_queries, warn_if_transductive
 from hubless.matching.method import AUTO, Method
 from hubless.matching.model import Model
 from hubless.matching.storage import load_model, save_models
 
-CANDIDATES = ("all", "unseen")
 FLOATS = (np.float64, np.float32)
 
 
@@ -145,8 +143,7 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):
         summary : dict
             What `--json` prints: the accuracies over the examples whose class is known.
         """
-        if candidates not in CANDIDATES:
-            raise InputError(unknown("candidates", str(candidates), CANDIDATES))
+        require_choice("candidates", candidates, ("all", "unseen"))
         examples = self._examples(X)
         if not (offered := ~self.seen_ | (candidates == "all")).any():
             raise InputError(
@@ -206,9 +203,8 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):
         given: Any = self.classes if isinstance(self.classes, Mapping) else [] if y is None else y
         typed = {_as_text(name): name for name in given}
         is_numbered = y is not None and y.dtype.kind in "iuf"
-        names = np.array(
-            [typed.get(key, _number(key) if is_numbered else key) for key in classes.keys]
-        )
+        otherwise = _number if is_numbered else str
+        names = np.array([typed.get(key, otherwise(key)) for key in classes.keys])
         order = np.argsort(names, kind="stable")
         keys = [classes.keys[row] for row in order]
         self._classes = classes.replace(keys=keys, matrix=classes.matrix[order])

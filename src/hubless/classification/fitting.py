@@ -20,7 +20,7 @@ from hubless.matching.method import AUTO, Method
 from hubless.matching.model import Model, reference_set
 from hubless.matching.record import Calibration
 from hubless.matching.selection.classes import DEFAULT
-from hubless.matching.selection.refit import refit
+from hubless.matching.selection.tuning import refit
 
 FOLDS = 5
 MAX_HELD_OUT = 1500  # examples
@@ -131,16 +131,12 @@ def score_generalised(
     """
     if not np.isin(test.target, train.target).any():
         is_held = _fold_numbers(train.target, np.random.default_rng(model.record.seed)) == 0
-        test = PairRows(
-            *(np.concatenate([a, b[is_held]]) for a, b in zip(test, train, strict=True))
-        )
-        train = PairRows(*(rows[~is_held] for rows in train))
-    test = PairRows(*(rows[np.argsort(test.source, kind="stable")] for rows in test))
+        test = PairRows(*(np.append(a, b[is_held]) for a, b in zip(test, train, strict=True)))
+        train = train.only(~is_held)
+    test = test.only(np.argsort(test.source, kind="stable"))
     known = Labelled(source[train.source], train.target, target)
     model = refitted(model, known)
     calibration = cross_validated_calibration(model, known)
-    order = classify(
-        model, calibration, source[test.source], target, known.seen, len(target)
-    ).classes
+    order, _ = classify(model, calibration, source[test.source], target, known.seen, len(target))
     ranks = 1 + (order == test.target[:, None]).argmax(axis=1)
     return FoldScores(test.source, order[:, :TOP], test, ranks, len(target))

@@ -1,4 +1,4 @@
-"""Ranking classes for examples, with the scores of the seen classes calibrated."""
+"""Ranking classes for examples, and measures of it in percent, averaged over classes."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from hubless.classification.measures import calibration_error, macro_accuracy, seen_and_unseen
 from hubless.index.index import Index
 from hubless.matching.model import Model
 from hubless.matching.record import Calibration
 from hubless.search.blocks import spans
+from hubless.search.ranks import macro_accuracy
 
 SCORES_AT_ONCE = 2**21
+BINS = 10
 
 
 class Classified(NamedTuple):
@@ -68,3 +69,20 @@ def class_scores(model: Model, x: np.ndarray, labels: np.ndarray) -> Iterator[np
             norms = np.square(model.map_queries(x[rows]), dtype=np.float64).sum(axis=1)
             scores = (norms[:, None] - scores**2) / 2
         yield scores
+
+
+def seen_and_unseen(
+    right: np.ndarray, is_hit: np.ndarray, seen: np.ndarray
+) -> dict[str, float | None]:
+    """The accuracy on `seen` classes and on the others, and the harmonic mean of the two."""
+    on_seen, on_unseen = (macro_accuracy(right[g], is_hit[g]) for g in (seen[right], ~seen[right]))
+    if on_seen is None or on_unseen is None:
+        return {"seen": on_seen, "unseen": on_unseen, "h": None}
+    h = 2 * on_seen * on_unseen / (on_seen + on_unseen or 1)
+    return {"seen": on_seen, "unseen": on_unseen, "h": h}
+
+
+def calibration_error(confidence: np.ndarray, is_hit: np.ndarray) -> float:
+    """The mean gap between the best class's probability and its accuracy, in ten equal bins."""
+    bins = np.minimum((BINS * confidence).astype(int), BINS - 1)
+    return float(100 * np.abs(np.bincount(bins, confidence - is_hit)).sum() / len(confidence))

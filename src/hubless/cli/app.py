@@ -13,6 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from hubless import __version__
+from hubless.cli.arguments import with_reading_options
 from hubless.cli.classify import classify
 from hubless.cli.disambiguate import disambiguate
 from hubless.cli.encode import encode
@@ -102,7 +103,7 @@ def _explained(command: Callable[..., None]) -> Callable[..., None]:
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 for _command in chain(*JOBS.values()):
     if _command is not run:
-        app.command()(_explained(_command))
+        app.command()(_explained(with_reading_options(_command)))
 
 
 def main() -> None:

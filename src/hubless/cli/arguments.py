@@ -1,7 +1,10 @@
 """The arguments and options that several commands share."""
 
+from collections.abc import Callable
+from functools import partial, wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -23,7 +26,7 @@ def output_option(name: str, text: str) -> Any:
 
 
 FORMATS = "word2vec, fastText, CSV, JSON Lines, Parquet, NumPy or HDF5"
-_PER_FILE = "Give it once for all files, or once for each file in order; `auto` skips a file."
+_EACH = "Give it once for all files, or once for each file in order; `auto` skips a file."
 
 ModelPath = Annotated[Path, argument("MODEL", "A model saved by `hubless fit`.")]
 Source = Annotated[Path, argument("SOURCE", f"The vectors of the queries, as {FORMATS}.")]
@@ -46,37 +49,40 @@ AsJson = Annotated[bool, option(None, "Print the result as one JSON object.", "-
 Encoding = Annotated[
     str | None, option("NAME", "The encoding of text files that are not UTF-8, such as cp1252.")
 ]
-KeyColumn = Annotated[
-    list[str] | None,
-    option(
-        "COLUMN",
-        "The column that holds the keys: its name, its number from 1, or `none` to use row "
-        f"numbers. {_PER_FILE}",
-    ),
-]
-VectorColumn = Annotated[
-    list[str] | None,
-    option("COLUMN", f"The column that holds the vectors, or a range FIRST:LAST. {_PER_FILE}"),
-]
+KEY_HELP = "The column of keys: its name, its number from 1, or `none` to use row numbers."
+VECTOR_HELP = "The column that holds the vectors, or a range FIRST:LAST."
 
 
-def vector_files(
-    paths: list[Any],
-    limit: int | None,
-    key_column: list[str] | None,
-    vector_column: list[str] | None,
-    encoding: str | None,
-) -> list[Any]:
-    """A `VectorFile` for each path, with the options that the flags give it. None stays None."""
-    count = sum(path is not None for path in paths)
-    keys = iter(_for_each(count, "--key-column", key_column))
-    vectors = iter(_for_each(count, "--vector-column", vector_column))
-    return [
-        None
-        if path is None
-        else hubless.VectorFile(path, limit, next(keys), next(vectors), encoding)
-        for path in paths
-    ]
+class Reading(NamedTuple):
+    """The options of every command that reads vectors. They stand in for its `reading`."""
+
+    key_column: Annotated[list[str] | None, option("COLUMN", f"{KEY_HELP} {_EACH}")] = None
+    vector_column: Annotated[list[str] | None, option("COLUMN", f"{VECTOR_HELP} {_EACH}")] = None
+    encoding: Encoding = None
+
+    def files(self, *paths: Any, limit: int | None = None) -> list[Any]:
+        """A `VectorFile` for each path, with the options that the flags give it. None stays so."""
+        count = sum(path is not None for path in paths)
+        keys = iter(_for_each(count, "--key-column", self.key_column))
+        vectors = iter(_for_each(count, "--vector-column", self.vector_column))
+        file = partial(hubless.VectorFile, limit=limit, encoding=self.encoding)
+        return [
+            None if path is None else file(path, key_column=next(keys), vector_column=next(vectors))
+            for path in paths
+        ]
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    own = dict(signature(command).parameters)
+    if not own.pop("reading", None):
+        return command
+
+    @wraps(command)
+    def expanded(**given: Any) -> None:
+        command(Reading(*map(given.pop, Reading._fields)), **given)
+
+    vars(expanded)["__signature__"] = Signature([*(own | signature(Reading).parameters).values()])
+    return expanded
 
 
 def check_table_output(output: Path | None, *inputs: Any) -> None:

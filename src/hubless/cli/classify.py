@@ -3,7 +3,6 @@
 import json
 import sys
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -21,19 +20,14 @@ TITLES = {
 }
 
 
-class Candidates(StrEnum):
-    ALL = "all"
-    UNSEEN = "unseen"
-
-
 def classify(
+    reading: args.Reading,
     model: args.ModelPath,
     examples: Annotated[str, argument("EXAMPLES", args.QUERIES_HELP)],
     classes: Annotated[Path, argument("CLASSES", "A file with a vector for each class.")],
     candidates: Annotated[
-        Candidates,
-        option(None, "Choose from all classes, or only from those that had no examples."),
-    ] = Candidates.ALL,
+        str, option("all|unseen", "Choose from all classes, or only those that had no examples.")
+    ] = "all",
     k: Annotated[int, option("N", "How many classes to give each example.", "-k", min=1)] = 5,
     output: args.Answers = None,
     as_json: args.AsJson = False,
@@ -41,9 +35,6 @@ def classify(
         str | None,
         option("NAME", "The column of true classes in EXAMPLES, if it is not class or label."),
     ] = None,
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Name the class of each example, even if the class had no training examples.
 
@@ -57,9 +48,7 @@ def classify(
       hubless classify model.parquet IMG_0001.jpg classes.parquet
     """
     args.check_table_output(output, model, classes, examples)
-    queries, labels = args.vector_files(
-        [examples, classes], None, key_column, vector_column, encoding
-    )
+    queries, labels = reading.files(examples, classes)
     queries = replace(queries, class_column=class_column)
     with working():
         classifier = hubless.ZeroShotClassifier.load(model, labels)

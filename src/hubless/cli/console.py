@@ -79,11 +79,8 @@ def show_table(table: "pl.DataFrame", output: Path | None, digits: int = 6) -> N
     def shown(cell: object) -> str:
         if isinstance(cell, float):
             return f"{cell:.{digits}g}"
-        return (
-            cell.translate(ESCAPES)
-            if isinstance(cell, str)
-            else LITERALS.get(repr(cell), repr(cell))
-        )
+        text = cell if isinstance(cell, str) else LITERALS.get(repr(cell), repr(cell))
+        return text.translate(ESCAPES)
 
     for row in chain([table.columns], table.iter_rows()):
         print(*map(shown, row), sep="\t")

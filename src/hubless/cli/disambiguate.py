@@ -31,8 +31,7 @@ def disambiguate(
     seed: args.Seed = 0,
     as_json: args.AsJson = False,
     name: Annotated[
-        list[str] | None,
-        option("TEXT", "Write only the authors of this name, such as 'W. Wang'."),
+        list[str] | None, option("TEXT", "Write only the authors of this name, such as 'W. Wang'.")
     ] = None,
     people: Annotated[
         Path | None,

@@ -55,15 +55,10 @@ def encode(
       hubless encode faq.csv -o faq.parquet --model intfloat/e5-small-v2 --role document
       hubless encode photos/ -o photos.parquet --model facebook/dinov2-small
     """
-    columns: dict[str, Any] = {
-        "column": column or (),
-        "key_column": key_column,
-        "class_column": class_column,
-    }
+    how: dict[str, Any] = {"key_column": key_column, "class_column": class_column, "limit": limit}
+    how |= {"column": column or (), "encoding": encoding, "output": output}
     with working():
-        counts = hubless.encode(
-            path, model, role, prompt, **columns, limit=limit, encoding=encoding, output=output
-        )
+        counts = hubless.encode(path, model, role, prompt, **how)
     notes = {"cut at the model's length": counts.cut, "unreadable and skipped": len(counts.skipped)}
     remarks = "".join(f", {count:,} {what}" for what, count in notes.items() if count)
     print(f"Saved {output}: {counts.rows:,} vectors{remarks}.")

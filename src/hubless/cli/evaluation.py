@@ -1,7 +1,6 @@
 """`hubless evaluate` and `hubless diagnose`."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,25 +16,18 @@ ADVICE = {
 }
 
 
-class Candidates(StrEnum):
-    ALL = "all"
-    TEST = "test"
-
-
 def evaluate(
+    reading: args.Reading,
     model: args.ModelPath,
     source: args.Source,
     target: args.Target,
     pairs: Annotated[Path, argument("PAIRS", args.PAIRS_HELP)],
     candidates: Annotated[
-        Candidates, option(None, "Rank all labels of TARGET, or only those that PAIRS names.")
-    ] = Candidates.ALL,
+        str, option("all|test", "Rank all labels of TARGET, or only those that PAIRS names.")
+    ] = "all",
     limit: args.Limit = None,
     swap: args.Swap = False,
     as_json: args.AsJson = False,
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Measure a model's accuracy and hubness on pairs that it was not fitted to.
 
@@ -43,17 +35,15 @@ def evaluate(
     Example:
       hubless evaluate de-en.parquet de.vec en.vec test.tsv
     """
-    queries, labels = args.vector_files(
-        [source, target], limit, key_column, vector_column, encoding
-    )
+    queries, labels = reading.files(source, target, limit=limit)
+    how: dict[str, Any] = {"candidates": candidates, "swap": swap, "encoding": reading.encoding}
     with working():
-        figures = hubless.evaluate(
-            model, queries, labels, pairs, candidates=candidates, swap=swap, encoding=encoding
-        )
+        figures = hubless.evaluate(model, queries, labels, pairs, **how)
     print(json.dumps(figures) if as_json else _evaluation_text(figures))
 
 
 def diagnose(
+    reading: args.Reading,
     vectors: Annotated[Path, argument("VECTORS", f"The vectors of the labels, as {args.FORMATS}.")],
     queries: Annotated[
         Path | None,
@@ -63,9 +53,6 @@ def diagnose(
     sample: Annotated[int, option("N", "Use at most N queries, evenly spaced.", min=1)] = 50_000,
     limit: args.Limit = None,
     as_json: args.AsJson = False,
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Find the hubs: the labels that are among the nearest for too many queries.
 
@@ -73,7 +60,7 @@ def diagnose(
     Example:
       hubless diagnose en.vec
     """
-    files = args.vector_files([vectors, queries], limit, key_column, vector_column, encoding)
+    files = reading.files(vectors, queries, limit=limit)
     with working():
         summary = hubless.diagnose(*files, cosine=cosine, sample=sample)
     print(json.dumps(summary) if as_json else _diagnosis_text(summary))
@@ -82,10 +69,8 @@ def diagnose(
 def _evaluation_text(figures: dict[str, Any]) -> str:
     mark = " (needs all queries at once)" if figures["needs_all_queries"] else ""
     mark += " with spelling" * figures["spelling"]
-    distinct = (
-        "\nwithout identical strings: MAP {map_distinct:.1f}%, Acc@1 {acc1_distinct:.1f}%"
-        * ("map_distinct" in figures)
-    )
+    distinct = "\nwithout identical strings: MAP {map_distinct:.1f}%, Acc@1 {acc1_distinct:.1f}%"
+    distinct *= "map_distinct" in figures
     return (
         "{method}{mark}, ranking {candidates:,} candidates\n"
         "coverage  {coverage:5.1f}%  {queries:,} of {queries_in_file:,} queries, "

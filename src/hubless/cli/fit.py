@@ -22,6 +22,7 @@ METHOD_HELP = (
 
 
 def fit(
+    reading: args.Reading,
     source: args.Source,
     target: args.Target,
     output: Annotated[Path, args.output_option("MODEL", "The Parquet file to save the model to.")],
@@ -36,16 +37,12 @@ def fit(
         ),
     ] = False,
     spelling: Annotated[
-        bool,
-        option(None, "The keys are words or names: compare their spelling too.", "--spelling"),
+        bool, option(None, "The keys are words or names: compare their spelling too.", "--spelling")
     ] = False,
     method: Annotated[str, option("NAME", METHOD_HELP)] = AUTO,
     limit: args.Limit = None,
     seed: args.Seed = 0,
     swap: args.Swap = False,
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Learn to match the vectors of SOURCE with those of TARGET, and save the model.
 
@@ -61,13 +58,11 @@ def fit(
       hubless fit photos.parquet classes.parquet -o model.parquet
     """
     check_output(output, source, target, pairs)
-    sources, targets = args.vector_files(
-        [source, target], limit, key_column, vector_column, encoding
-    )
+    sources, targets = reading.files(source, target, limit=limit)
     how: dict[str, Any] = {"method": method, "same_space": same_space, "spelling": spelling}
     with working():
         fitted = hubless.fit(
-            sources, targets, pairs, **how, random_state=seed, swap=swap, encoding=encoding
+            sources, targets, pairs, **how, random_state=seed, swap=swap, encoding=reading.encoding
         )
         fitted.save(output)
     print(*_comparison(fitted), *_description(fitted), f"Saved {output}", sep="\n")

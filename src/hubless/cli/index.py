@@ -14,6 +14,7 @@ from hubless.formats.paths import check_output
 
 
 def index(
+    reading: args.Reading,
     model: args.ModelPath,
     target: args.Target,
     output: Annotated[Path, args.output_option("DIR", "The folder to save the index to.")],
@@ -29,9 +30,6 @@ def index(
         Path | None, option("FILE", "Vectors of typical queries, on which `faiss` is tuned.")
     ] = None,
     limit: args.Limit = None,
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Map and correct the labels once, and save them as an index for fast search.
 
@@ -45,9 +43,7 @@ def index(
     check_destination(output)
     check_output(output / MANIFEST, model, target, queries)
     backend = _with_table(backend, output) if backend_name(backend) == "pgvector" else backend
-    labels, sample = args.vector_files(
-        [target, queries], limit, key_column, vector_column, encoding
-    )
+    labels, sample = reading.files(target, queries, limit=limit)
     with working():
         built = hubless.Index(model, labels, backend=backend, sample_queries=sample)
         built.save(output)
@@ -55,14 +51,12 @@ def index(
 
 
 def search(
+    reading: args.Reading,
     folder: Annotated[Path, argument("DIR", "An index saved by `hubless index`.")],
     queries: args.Queries,
     k: args.K = 10,
     limit: args.Limit = None,
     output: args.Answers = None,
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Search an index with a text, a photo or a file of queries.
 
@@ -74,13 +68,14 @@ def search(
       hubless search passages "How do I reset my password?"
     """
     args.check_table_output(output, queries)
-    [file] = args.vector_files([queries], limit, key_column, vector_column, encoding)
+    [file] = reading.files(queries, limit=limit)
     with working():
         answers = hubless.Index.load(folder).match(file, k)
     show_table(answers, output)
 
 
 def export(
+    reading: args.Reading,
     model: args.ModelPath,
     source: args.Source,
     target: args.Target,
@@ -89,9 +84,6 @@ def export(
     uncorrected: Annotated[
         bool, option(None, "Leave out the model's hubness correction.", "--uncorrected")
     ] = False,
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Write the mapped vectors for gensim, faiss or a vector database.
 
@@ -102,9 +94,7 @@ def export(
     Example:
       hubless export de-en.parquet de.vec en.vec -o mapped
     """
-    sources, targets = args.vector_files(
-        [source, target], limit, key_column, vector_column, encoding
-    )
+    sources, targets = reading.files(source, target, limit=limit)
     with working():
         method = hubless.export(model, sources, targets, output, uncorrected=uncorrected)
     print(

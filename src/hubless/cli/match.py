@@ -12,6 +12,7 @@ from hubless.errors import InputError
 
 
 def match(
+    reading: args.Reading,
     model: args.ModelPath,
     source: Annotated[str, argument("SOURCE", args.QUERIES_HELP)],
     target: args.Target,
@@ -45,9 +46,6 @@ def match(
         Path | None,
         option("FILE", "Allow only the keys of TARGET that this file lists, one a line."),
     ] = None,
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Find the best labels for some queries, or match two sets one to one.
 
@@ -76,10 +74,9 @@ def match(
     if takes_keys and not (keys or one_to_one):
         raise InputError("no keys to match. Give them as arguments, or one a line on stdin.")
 
-    queries, labels = args.vector_files(
-        [source, target], limit, key_column, vector_column, encoding
-    )
-    how: dict[str, Any] = {"one_to_one": one_to_one, "candidates": candidates, "encoding": encoding}
+    queries, labels = reading.files(source, target, limit=limit)
+    how: dict[str, Any] = {"one_to_one": one_to_one, "candidates": candidates}
+    how["encoding"] = reading.encoding
     how |= {} if min_confidence is None else {"min_confidence": min_confidence}
     with working():
         answers = hubless.match(loaded, queries, labels, keys or None, k, **how)

@@ -20,6 +20,7 @@ OldQueries = Annotated[Path | None, option("FILE", "The same queries, embedded b
 
 
 def migrate(
+    reading: args.Reading,
     old: Old,
     new: Annotated[Path, argument("NEW", NEW_HELP)],
     queries: Annotated[Path, option("FILE", "Real queries, embedded by the new model.")],
@@ -48,9 +49,6 @@ def migrate(
     method: Annotated[str, option("NAME", "The method, as for `hubless fit`.")] = "auto",
     seed: args.Seed = 0,
     as_json: args.AsJson = False,
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Learn to search an old index with a new model's queries, and report when to switch.
 
@@ -64,8 +62,8 @@ def migrate(
         check_output(output, *paths, qrels)
     if output and order and output.resolve() == order.resolve():
         raise InputError(f"{output}: is both -o and --order. Give each its own file.")
-    files = [*args.vector_files(paths, None, key_column, vector_column, encoding), qrels]
-    how: dict[str, Any] = {"method": method, "random_state": seed, "encoding": encoding}
+    files = [*reading.files(*paths), qrels]
+    how: dict[str, Any] = {"method": method, "random_state": seed, "encoding": reading.encoding}
     with working():
         migration = hubless.migrate(*files, order=bool(order), **how)
         if order:
@@ -82,12 +80,10 @@ def migrate(
 
 
 def adapt(
+    reading: args.Reading,
     model: MigrationPath,
     queries: args.Queries,
     output: Annotated[Path, args.output_option("FILE", "The Parquet file of vectors to write.")],
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Convert the new model's queries into vectors that can search the old index.
 
@@ -98,7 +94,7 @@ def adapt(
     check_output(output, model, queries)
     from hubless.formats.spaces import write_space
 
-    [file] = args.vector_files([queries], None, key_column, vector_column, encoding)
+    [file] = reading.files(queries)
     with working():
         adapted = hubless.Migration.load(model).adapt(file)
         write_space(output, adapted)
@@ -106,6 +102,7 @@ def adapt(
 
 
 def halfway(
+    reading: args.Reading,
     model: MigrationPath,
     old: Old,
     queries: args.Queries,
@@ -113,9 +110,6 @@ def halfway(
     old_queries: OldQueries = None,
     k: args.K = 10,
     output: args.Answers = None,
-    key_column: args.KeyColumn = None,
-    vector_column: args.VectorColumn = None,
-    encoding: args.Encoding = None,
 ) -> None:
     """Search the old and the new vectors together, while documents are embedded again.
 
@@ -127,7 +121,7 @@ def halfway(
     """
     paths = [old, queries, new, old_queries]
     args.check_table_output(output, model, *paths)
-    files = args.vector_files(paths, None, key_column, vector_column, encoding)
+    files = reading.files(*paths)
     with working():
         answers = hubless.Migration.load(model).match(files[1], files[0], files[2], files[3], k)
     show_table(answers, output)

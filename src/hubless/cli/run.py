@@ -8,6 +8,7 @@ import typer
 
 from hubless.locations import WORKFLOW
 
+SNAKEFILE = str(WORKFLOW / "Snakefile")
 SETS_CORES = ("-c", "--cores", "-j", "--jobs", "--profile", "--workflow-profile")
 SHIPPED = ("config/", "workflow/profiles/")
 
@@ -26,14 +27,7 @@ def run(context: typer.Context) -> None:
     options = [_shipped(option) for option in context.args]
     if not any(option.startswith(SETS_CORES) for option in options):
         options = ["--cores", "all", *options]
-    snakemake = [
-        sys.executable,
-        "-P",
-        "-m",
-        "snakemake",
-        "--snakefile",
-        str(WORKFLOW / "Snakefile"),
-    ]
+    snakemake = [sys.executable, "-P", "-m", "snakemake", "--snakefile", SNAKEFILE]
     os.execv(sys.executable, [*snakemake, *options])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hubless.errors import InputError
+from hubless.errors import InputError, listed
 from hubless.formats.keys import KeyIndex
 from hubless.formats.spaces import Space
 
@@ -14,7 +14,6 @@ from hubless.formats.spaces import Space
 WORD_BREAK = re.compile(r"[+_\s]+")
 CLASS_NUMBER = re.compile(r"^\d+\.(?=[^\W\d])")
 PHRASE_JOINERS = ("_", " ", "+", "-")
-NAMES_SHOWN = 10
 
 
 def class_vectors(names: Iterable[str], space: Space) -> Space:
@@ -27,12 +26,10 @@ def class_vectors(names: Iterable[str], space: Space) -> Space:
     index = KeyIndex(space.keys)
     rows = {name: _rows(name, index) for name in classes}
     if missing := [name for name in classes if not rows[name]]:
-        shown = ", ".join(repr(name) for name in missing[:NAMES_SHOWN])
-        more = f" and {len(missing) - NAMES_SHOWN:,} more" if len(missing) > NAMES_SHOWN else ""
         raise InputError(
             f"{len(missing):,} of {len(classes):,} classes have no label vector, neither for the "
-            f"whole name nor for each of its words: {shown}{more}. Use vectors that hold these "
-            "words (a limit or a minimum count may have dropped them), or rename the classes."
+            f"whole name nor for each of its words: {listed(missing, 10)}. Use vectors that hold "
+            "these words (a limit or a minimum count may have cut them), or rename the classes."
         )
     means = [space.matrix[rows[name]].mean(axis=0) for name in classes]
     return Space(classes, np.array(means, np.float32))
@@ -49,8 +46,6 @@ def _rows(name: str, index: KeyIndex) -> list[int]:
 def _readings(name: str) -> list[list[str]]:
     """Return the lists of keys whose mean vector could represent `name`, best first."""
     text = CLASS_NUMBER.sub("", unicodedata.normalize("NFC", name))
-    spellings = [
-        [word for word in WORD_BREAK.split(cased) if word] for cased in (text, text.lower())
-    ]
+    spellings = [list(filter(None, WORD_BREAK.split(cased))) for cased in (text, text.lower())]
     phrases = [[joiner.join(words)] for words in spellings for joiner in PHRASE_JOINERS]
     return [[name], *phrases, *spellings]

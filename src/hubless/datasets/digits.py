@@ -6,18 +6,7 @@ from hubless.formats.spaces import Space
 
 # The usual lettering: a is the top bar, b to f follow clockwise, and g is the middle bar.
 SEGMENTS = "abcdefg"
-LIT_SEGMENTS = {
-    "0": "abcdef",
-    "1": "bc",
-    "2": "abdeg",
-    "3": "abcdg",
-    "4": "bcfg",
-    "5": "acdfg",
-    "6": "acdefg",
-    "7": "abc",
-    "8": "abcdefg",
-    "9": "abcdfg",
-}
+LIT = ("abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "abcdefg", "abcdfg")
 
 
 def digit_images() -> Space:
@@ -30,5 +19,5 @@ def digit_images() -> Space:
 
 def seven_segment_codes() -> Space:
     """For each digit, 1 for a lit segment and 0 for a dark one."""
-    codes = [[segment in lit for segment in SEGMENTS] for lit in LIT_SEGMENTS.values()]
-    return Space(list(LIT_SEGMENTS), np.array(codes, dtype=np.float32))
+    codes = [[segment in lit for segment in SEGMENTS] for lit in LIT]
+    return Space(list("0123456789"), np.array(codes, dtype=np.float32))

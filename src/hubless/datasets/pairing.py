@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hubless.errors import InputError, unknown
-from hubless.formats.keys import KeyIndex
+from hubless.formats.examples import class_rows
 from hubless.formats.sources.xlsa17 import XlsaSplit
 from hubless.formats.spaces import Space
 
@@ -33,13 +33,11 @@ def in_order_of(space: Space, other: Space) -> np.ndarray:
     return other.matrix[[rows[key] for key in space.keys]]
 
 
-def class_rows(names: Sequence[str], classes: Sequence[str], place: str) -> np.ndarray:
+def known_class_rows(names: Sequence[str], classes: Sequence[str], place: str) -> np.ndarray:
     """The row of each of `names`, read from `place`, among `classes`."""
-    index = KeyIndex(classes)
-    rows = [index.find(name) for name in names]
-    if None in rows:
-        raise InputError(f"{place}: {unknown('class', names[rows.index(None)], classes)}")
-    return np.array(rows)
+    if (rows := class_rows(names, classes)).min() < 0:
+        raise InputError(f"{place}: {unknown('class', names[rows.argmin()], classes)}")
+    return rows
 
 
 def xlsa_examples(

@@ -6,6 +6,7 @@ That variance keeps squared distances unchanged in expectation (Johnson and Lind
 import numpy as np
 
 from hubless.errors import InputError
+from hubless.search.blocks import spans
 
 BLOCK_ROWS = 2048
 
@@ -21,7 +22,6 @@ def project(matrix: np.ndarray, dimensions: int, seed: int) -> np.ndarray:
     gaussian = np.random.default_rng(seed).standard_normal((width, dimensions), dtype=np.float32)
     gaussian *= dimensions**-0.5
     projected = np.empty((rows, dimensions), dtype=np.float32)
-    for start in range(0, rows, BLOCK_ROWS):
-        block = slice(start, start + BLOCK_ROWS)
+    for block in spans(rows, BLOCK_ROWS):
         np.matmul(matrix[block].astype(np.float32, copy=False), gaussian, out=projected[block])
     return projected

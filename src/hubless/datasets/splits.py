@@ -63,10 +63,7 @@ def make_folds(
                 f"a split of the {len(groups):,} pairs leaves {train.sum():,} to train on and "
                 f"{test.sum():,} to test. Give more pairs or classes, or hold out another share."
             )
-    return [
-        Fold(*(PairRows(pairs.source[mask], pairs.target[mask]) for mask in split))
-        for split in splits
-    ]
+    return [Fold(pairs.only(train), pairs.only(test)) for train, test in splits]
 
 
 def held_out_queries(

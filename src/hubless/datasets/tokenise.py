@@ -8,7 +8,7 @@ from typing import Literal
 
 from hubless.datasets.words import word_splitter
 from hubless.downloads.checksums import listed_shards
-from hubless.errors import InputError, unknown
+from hubless.errors import InputError, require_choice
 from hubless.formats.atomic import atomic_output
 from hubless.formats.sources.corpora import Tokenised, read_corpus
 from hubless.formats.streams import StrPath
@@ -38,8 +38,7 @@ def write_tokens(
     "even" and "odd" are two halves with nothing in common. `language` matters only to a dump, and
     overrides the one that the dump states.
     """
-    if passages not in FIRST_AND_STEP:
-        raise InputError(unknown("choice of passages", passages, FIRST_AND_STEP))
+    require_choice("choice of passages", passages, FIRST_AND_STEP)
     first, step = FIRST_AND_STEP[passages]
     chosen = islice(_passages(Path(corpus_path), language), first, None, step)
     with atomic_output(output_path) as scratch, scratch.open("wb", BUFFER_BYTES) as output:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hubless.errors import InputError
+from hubless.errors import InputError, reading
 from hubless.formats.spaces import Space
 from hubless.formats.streams import StrPath
 from hubless.progress import report
@@ -78,12 +78,10 @@ def _count_words(path: Path, min_count: int) -> tuple[dict[str, int], int]:
     """
     counts: Counter[bytes] = Counter()
     try:
-        with path.open("rb") as tokens:
+        with reading(path), path.open("rb") as tokens:
             while lines := tokens.readlines(BLOCK_BYTES):
                 counts.update(b"".join(lines).split())
         frequent = {word.decode(): count for word, count in counts.items() if count >= min_count}
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: is not plain UTF-8 text. Tokenise it first.") from error
     if not frequent:

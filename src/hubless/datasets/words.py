@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
-from hubless.errors import InputError
+from hubless.errors import require_extra
 
 # Soft hyphens and zero-width joiners only guide the typesetter. Russian Wikipedia puts stress
 # marks on its headwords, which no dictionary has.
@@ -32,13 +32,8 @@ def _word_pattern() -> re.Pattern[str]:
 
 def _japanese_splitter() -> Callable[[str], list[str]]:
     """Japanese has no spaces, so MeCab finds the words, as UniDic's short units."""
-    try:
-        import fugashi
-        import unidic_lite  # noqa: F401
-    except ImportError as error:
-        raise InputError(
-            "Japanese text needs a word segmenter, which is not installed. "
-            "Install the extra from hubless's folder: pip install '.[japanese]'."
-        ) from error
+    require_extra("japanese", "Japanese text", "fugashi", "unidic_lite")
+    import fugashi
+
     tagger = fugashi.Tagger("-Owakati")
     return lambda text: split_words(tagger.parse(unicodedata.normalize("NFKC", text)))

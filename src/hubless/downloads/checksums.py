@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hubless.errors import InputError
 from hubless.formats import limits
-from hubless.formats.shards import natural_order
+from hubless.formats.paths import natural_order
 from hubless.formats.streams import check_member, open_bytes, read_whole
 
 CHECKSUMS = "SHA256SUMS"

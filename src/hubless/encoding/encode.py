@@ -9,7 +9,7 @@ from typing import Any
 from hubless.arrays import as_count
 from hubless.encoding import encoders
 from hubless.encoding.journal import Job, encode_in_memory, encode_to_file
-from hubless.errors import InputError
+from hubless.errors import InputError, require_extra
 from hubless.formats.encoded import PHOTOS, TEXTS
 from hubless.formats.inputs import as_file, is_path
 from hubless.formats.items import Item
@@ -82,7 +82,7 @@ def encode(
             raise InputError(f"{output}: the vectors are written as Parquet. End it in .parquet.")
     if not 0 <= shard[0] < shard[1] or (output is None and shard[1] > 1):
         raise InputError(f"shard is {shard}. Give (i, n) with 0 <= i < n, and an output.")
-    encoders.require_extra()
+    require_extra("encode", "encoding", *encoders.EXTRA_MODULES)
     texts = (column,) if isinstance(column, str) else tuple(column)
     with as_file(items, "items") as given:
         kind = PHOTOS if is_path(given) and holds_photos(given) else TEXTS

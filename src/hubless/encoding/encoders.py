@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ import numpy as np
 import xxhash
 
 from hubless import progress
-from hubless.errors import InputError, unknown
+from hubless.errors import InputError, require_choice, require_extra
 from hubless.formats.encoded import PHOTOS, TEXTS, Origin
 from hubless.formats.photos import open_photo
 
@@ -132,22 +131,13 @@ class PhotoEncoder:
 Encoder = TextEncoder | PhotoEncoder
 
 
-def require_extra() -> None:
-    if not all(map(find_spec, EXTRA_MODULES)):
-        raise InputError(
-            "encoding needs PyTorch, transformers and sentence-transformers, which are not "
-            "installed. Install the extra hubless[encode]; from hubless's folder: "
-            "pip install '.[encode]'."
-        )
-
-
 def load_encoder(
     model: str, kind: str, prompt: str | None = None, role: str = "", revision: str | None = None
 ) -> Encoder:
     """The model on a GPU, where PyTorch sees one. `revision` is for a model of the hub."""
-    require_extra()
-    if role and role not in ROLES:
-        raise InputError(unknown("role", str(role), ROLES))
+    require_extra("encode", "encoding", *EXTRA_MODULES)
+    if role:
+        require_choice("role", role, ROLES)
     if (prompt or role) and kind == PHOTOS:
         raise InputError("a prompt or a role is for texts, and photos take none. Leave it out.")
     if Path(model).is_dir():

@@ -6,7 +6,7 @@ import numpy as np
 
 from hubless.arrays import as_count, evenly_spaced, unit_length
 from hubless.errors import InputError
-from hubless.evaluation.hubness import skewness
+from hubless.evaluation.measures import skewness
 from hubless.formats.inputs import Vectors, as_space
 from hubless.formats.paths import check_inputs
 from hubless.search.engine import search

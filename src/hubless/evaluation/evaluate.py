@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hubless.errors import InputError, unknown
+from hubless.errors import require_choice
 from hubless.evaluation.measures import measure, measure_distinct
 from hubless.evaluation.protocol import score_pairs
 from hubless.formats.folds import PairRows
@@ -11,8 +11,6 @@ from hubless.formats.pairs import pair_rows
 from hubless.formats.paths import check_inputs
 from hubless.matching.inputs import as_model, check_spaces, with_spelling
 from hubless.matching.selection.saturation import warn_if_saturated
-
-CANDIDATES = ("all", "test")
 
 
 def evaluate(
@@ -51,8 +49,7 @@ def evaluate(
     >>> hubless.evaluate(matcher, *words)["coverage"]
     100.0
     """
-    if candidates not in CANDIDATES:
-        raise InputError(unknown("candidates", str(candidates), CANDIDATES))
+    require_choice("candidates", candidates, ("all", "test"))
     check_inputs(queries, labels, pairs)
     model = as_model(matcher)
     sources, targets = as_space(queries, "queries"), as_space(labels, "labels")

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import chndtr
 
-from hubless.evaluation.hubness import occurrences, skewness
+from hubless.evaluation.measures import occurrences, skewness
 
 Columns = dict[str, np.ndarray]
 

@@ -10,15 +10,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from hubless.errors import InputError, unknown
+from hubless.formats import streams
 from hubless.formats.limits import check_unpacked
-from hubless.formats.streams import (
-    DAMAGE,
-    StrPath,
-    check_member,
-    open_bytes,
-    reporting_damage,
-    zip_members,
-)
+from hubless.formats.streams import StrPath, check_member, open_bytes, reporting_damage
 
 BLOCK_BYTES = 1 << 20
 
@@ -48,7 +42,7 @@ def is_archive(path: Path) -> bool:
 def is_tar(path: Path) -> bool:
     try:
         return tarfile.is_tarfile(path)
-    except (*DAMAGE, tarfile.TarError):
+    except (*streams.DAMAGE, tarfile.TarError):
         return False
 
 
@@ -119,7 +113,7 @@ def _in_folder(folder: Path) -> Iterator[Member]:
 
 def _in_zip(path: Path) -> Iterator[Member]:
     with reporting_damage(path, tarfile.TarError), zipfile.ZipFile(path) as archive:
-        for entry in zip_members(path, archive):
+        for entry in streams.zip_members(path, archive):
             yield _packed_file(path, entry.filename, partial(archive.open, entry))
 
 

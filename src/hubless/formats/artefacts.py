@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hubless.errors import InputError
+from hubless.errors import InputError, reading
 from hubless.formats.atomic import atomic_output
 
 NOTES_KEY = b"hubless"
@@ -29,10 +29,8 @@ def write_table(
 @contextmanager
 def open_parquet(path: str | os.PathLike[str]) -> Iterator[pq.ParquetFile]:
     """Open a Parquet file. Damage found at any point of the block becomes an `InputError`."""
-    try:
+    with reading(path):
         source = Path(path).open("rb")  # noqa: SIM115
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error
     try:
         with source:
             yield pq.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)

@@ -1,4 +1,4 @@
-"""Outputs that appear whole or not at all."""
+"""Outputs that appear whole or not at all, and taking turns at a folder of them."""
 
 import os
 import shutil
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from hubless.errors import InputError
+from hubless.errors import writing
 
 
 @contextmanager
@@ -19,7 +19,7 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
     """
     from filelock import FileLock  # 40 ms, which those who only read need not wait for
 
-    try:
+    with writing(path):
         streamed, final = is_stream(path), Path(os.path.realpath(path))
         if not streamed:
             final.parent.mkdir(parents=True, exist_ok=True)
@@ -40,11 +40,6 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
             with suppress(OSError):  # there is no file yet, or its file system has no modes
                 shutil.copymode(final, scratch)
             scratch.replace(final)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else str(error)
-        raise InputError(
-            f"{path}: cannot be written: {cause}. Make room, or choose a place you can write to."
-        ) from error
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
@@ -70,3 +65,18 @@ def discard_unfinished(path: str | os.PathLike[str]) -> None:
 def _prefix(final: Path) -> str:
     """Stands for the name, which may be too long to add to."""
     return f".{zlib.crc32(os.fsencode(final.name)):08x}-"
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Make the folder, and wait until no other process writes it. Leaves no file behind."""
+    from filelock import FileLock  # slow to import, and a search has no use for it
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"):
+        try:
+            yield
+        finally:
+            # Deleted while it is held: whoever waits opens it by name at each try.
+            with suppress(OSError):
+                (folder / ".lock").unlink()

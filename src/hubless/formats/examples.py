@@ -13,12 +13,11 @@ from hubless.errors import InputError, unknown, warn
 from hubless.formats.items import CLASS_HEADINGS, KEY_HEADINGS, find_heading
 from hubless.formats.keys import KeyIndex
 from hubless.formats.parquet import reading_parquet
-from hubless.formats.spaces import Space
+from hubless.formats.spaces import Space, number_rows
 from hubless.formats.spreadsheets import as_text
 from hubless.formats.streams import StrPath, open_bytes, open_seekable, reporting_damage
 from hubless.formats.tables import TITLE_LINES, Row, choose_separator, lines_of
 from hubless.formats.vectors import read_rows
-from hubless.formats.vectors.request import number_rows
 
 NAME_HEADINGS = (*KEY_HEADINGS, "keys", "ids", "path", "file", "filename", "image")
 _DECIMAL = re.compile(r" ?[-+]?\d*[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)

@@ -13,6 +13,9 @@ class PairRows(NamedTuple):
     source: np.ndarray
     target: np.ndarray
 
+    def only(self, rows: np.ndarray) -> "PairRows":
+        return PairRows(self.source[rows], self.target[rows])
+
 
 class Fold(NamedTuple):
     train: PairRows
@@ -48,28 +51,20 @@ def read_pair_rows(path: str) -> tuple[PairRows, np.ndarray | None]:
 
 
 def write_folds(path: str, folds: Sequence[Fold], notes: Notes) -> None:
-    parts = [
-        pa.table(
-            {
-                "fold": np.full(len(pairs.source), number),
-                **pairs._asdict(),
-                "test": np.full(len(pairs.source), is_test),
-            }
-        )
-        for number, fold in enumerate(folds)
-        for is_test, pairs in ((False, fold.train), (True, fold.test))
-    ]
+    parts = []
+    for number, fold in enumerate(folds):
+        for is_test, pairs in ((False, fold.train), (True, fold.test)):
+            numbers, tests = (np.full(len(pairs.source), value) for value in (number, is_test))
+            parts.append(pa.table({"fold": numbers, **pairs._asdict(), "test": tests}))
     write_table(path, pa.concat_tables(parts), notes)
 
 
 def read_folds(path: str) -> Iterator[Fold]:
     table = read_table(path)
-    fold, source, target, test = (
-        table[name].to_numpy() for name in ("fold", "source", "target", "test")
-    )
+    fold, test = table["fold"].to_numpy(), table["test"].to_numpy()
+    pairs = PairRows(table["source"].to_numpy(), table["target"].to_numpy())
     for number in np.unique(fold):
-        masks = (fold == number) & ~test, (fold == number) & test
-        yield Fold(*(PairRows(source[mask], target[mask]) for mask in masks))
+        yield Fold(pairs.only((fold == number) & ~test), pairs.only((fold == number) & test))
 
 
 def write_scores(path: str, folds: Sequence[FoldScores], notes: Notes) -> None:

@@ -15,10 +15,9 @@ from hubless.arrays import as_matrix, require_finite
 from hubless.errors import InputError
 from hubless.formats.examples import read_examples, with_classes
 from hubless.formats.paths import check_inputs
-from hubless.formats.spaces import Space
+from hubless.formats.spaces import Space, number_rows
 from hubless.formats.streams import StrPath
 from hubless.formats.vectors import read_vectors
-from hubless.formats.vectors.request import number_rows
 
 # A path, a `VectorFile`, a polars or pandas frame, `(keys, matrix)`, `{key: vector}` or an array.
 Vectors = Any

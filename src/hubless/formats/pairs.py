@@ -109,12 +109,8 @@ def read_names(path: StrPath, encoding: str | None = None) -> list[str]:
 
 def _names_languages(rows: list[Row]) -> bool:
     """Whether the rows are wikt2dict's: language, word, language, word, and perhaps more."""
-    return bool(rows) and all(
-        len(cells) >= 4
-        and _LANGUAGE_CODE.fullmatch(cells[0])
-        and _LANGUAGE_CODE.fullmatch(cells[2])
-        for _, cells in rows[:100]
-    )
+    codes = (cell for _, cells in rows[:100] for cell in (cells[0:3:2] if cells[3:] else [""]))
+    return bool(rows) and all(map(_LANGUAGE_CODE.fullmatch, codes))
 
 
 def _pick_languages(
@@ -171,16 +167,11 @@ def _look_up(
         row = index.find(word)
         return unicodedata.normalize("NFC", word) if row is None else row
 
-    pairs = dict.fromkeys(
-        (identify(left, source), identify(right, target)) for left, right in words
-    )
+    pairs = dict.fromkeys((identify(a, source), identify(b, target)) for a, b in words)
     found = [pair for pair in pairs if str not in map(type, pair)]
     hint = ""
     if len(found) < len(pairs) / 2:
-        swapped = sum(
-            source.find(right) is not None and target.find(left) is not None
-            for left, right in set(words)
-        )
+        swapped = sum(None not in (source.find(b), target.find(a)) for a, b in set(words))
         if swapped > 2 * len(found):
             hint = f"With the columns swapped, {swapped:,} would fit: swap them, or the vectors."
     if not found:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hubless.errors import InputError, warn
+from hubless.errors import InputError, reading, warn
 from hubless.formats.items import Item
 from hubless.formats.streams import StrPath
 
@@ -54,12 +54,8 @@ def _files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
     """Links are followed, but not round in a circle."""
     if folder.resolve() in above:
         return
-    try:
+    with reading(folder, remedy="Check its rights"):
         entries = sorted(folder.iterdir())
-    except OSError as error:
-        raise InputError(
-            f"{folder}: cannot be read: {error.strerror}. Check its rights."
-        ) from error
     for entry in entries:
         if entry.name.startswith(".") or entry.name.lower() in LITTER:
             continue

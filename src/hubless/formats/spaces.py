@@ -68,3 +68,7 @@ def read_class_column(path: StrPath) -> list[str | None] | None:
     with open_parquet(path) as parquet:
         has_classes = "class" in parquet.schema_arrow.names
         return parquet.read(["class"])["class"].to_pylist() if has_classes else None
+
+
+def number_rows(count: int, start: int = 0) -> list[str]:
+    return list(map(str, range(start, start + count)))

@@ -13,22 +13,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import Any, BinaryIO
 
-from hubless.errors import InputError
+from hubless.errors import InputError, reading, refusing_os_errors
 from hubless.formats import limits
 
 StrPath = str | os.PathLike[str]
 
 PACKED_ENDINGS = (".gz", ".bz2", ".xz", ".lzma", ".zip")
 # zipfile raises RuntimeError for a password or an unknown method, ValueError for a bad offset.
-DAMAGE = (
-    OSError,
-    EOFError,
-    ValueError,
-    RuntimeError,
-    zlib.error,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-)
+_UNPACKING = (zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE = (OSError, EOFError, ValueError, RuntimeError, *_UNPACKING)
 HEAD_BYTES = 2**16
 _WEB_PAGE = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?"
@@ -66,15 +59,11 @@ def open_seekable(path: StrPath, stream: io.BufferedReader) -> Iterator[BinaryIO
         if Path(path).is_file() and not _is_packed(path):
             file = stack.enter_context(_open_file(path))
         else:
-            try:
+            remedy = f"Make room in {tempfile.gettempdir()}, or unpack it yourself"
+            with refusing_os_errors(path, "unpacked", remedy):
                 file = stack.enter_context(tempfile.NamedTemporaryFile())  # type: ignore[assignment]
                 shutil.copyfileobj(stream, file)
                 file.seek(0)
-            except OSError as error:
-                raise InputError(
-                    f"{path}: cannot be unpacked: {error.strerror}. Make room in "
-                    f"{tempfile.gettempdir()}, or unpack it yourself."
-                ) from error
         yield file
 
 
@@ -112,12 +101,8 @@ def zip_members(path: StrPath, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo
     for member in archive.infolist():
         check_member(path, member.filename)
         limits.check_unpacked(path, member.file_size, member.compress_size)
-    return [
-        member
-        for member in archive.infolist()
-        if not member.filename.endswith(("/", ".DS_Store"))
-        and not member.filename.startswith("__MACOSX/")
-    ]
+    files = [one for one in archive.infolist() if not one.filename.endswith(("/", ".DS_Store"))]
+    return [one for one in files if not one.filename.startswith("__MACOSX/")]
 
 
 @contextmanager
@@ -139,11 +124,8 @@ def _is_packed(path: StrPath) -> bool:
 
 
 def _open_file(path: StrPath) -> io.BufferedReader:
-    try:
+    with reading(path, remedy="Name a file in it" if Path(path).is_dir() else "Check the path"):
         return io.BufferedReader(io.FileIO(path), HEAD_BYTES)
-    except OSError as error:
-        remedy = "Name a file in it" if Path(path).is_dir() else "Check the path"
-        raise InputError(f"{path}: cannot be read: {error.strerror}. {remedy}.") from error
 
 
 def _check_content(path: StrPath, head: bytes) -> None:

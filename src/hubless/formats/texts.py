@@ -100,9 +100,8 @@ def _lines(path: StrPath, stream: io.BufferedReader, encoding: str | None) -> Li
         with suppress(UnicodeError):
             deque(from_file(), maxlen=0)
             return from_file
-    return partial(
-        lines_of, decode(path, read_whole(path, stream, limits.MAX_TABLE_BYTES), encoding)
-    )
+    text = decode(path, read_whole(path, stream, limits.MAX_TABLE_BYTES), encoding)
+    return partial(lines_of, text)
 
 
 def _without_blank_end(lines: Iterator[str]) -> Iterator[str]:

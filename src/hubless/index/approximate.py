@@ -122,9 +122,6 @@ class FaissBackend(Backend):
     def keys(self) -> np.ndarray:
         return self.exact.keys()
 
-    def __len__(self) -> int:
-        return len(self.exact)
-
     def __str__(self) -> str:
         if self.file is None:
             return f"{super().__str__()}, which ranks all of these labels exactly"

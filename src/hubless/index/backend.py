@@ -1,22 +1,20 @@
 """What an index asks of the place where it keeps its labels, and the places there are."""
 
 from abc import ABC, abstractmethod
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Self
+from pkgutil import resolve_name
+from typing import Any, Self
 
-from hubless.errors import InputError, unknown
+import numpy as np
 
-if TYPE_CHECKING:
-    import numpy as np
+from hubless.errors import InputError, require_extra, unknown
+from hubless.index.labels import MappedLabels
+from hubless.matching.model import Model
 
-    from hubless.index.labels import MappedLabels
-    from hubless.matching.model import Model
-
-# A back end's module loads when it is used. Its name is also that of the extra that it needs.
+# Each back end's class, which loads when it is used, and the modules of the extra of its name.
 BACKENDS = {
-    "exact": "exact.ExactBackend",
-    "faiss": "approximate.FaissBackend",
-    "pgvector": "postgres.PostgresBackend",
+    "exact": ("exact:ExactBackend",),
+    "faiss": ("approximate:FaissBackend", "faiss"),
+    "pgvector": ("postgres:PostgresBackend", "psycopg"),
 }
 URL_SCHEMES = ("postgresql://", "postgres://")
 # By file name: an array for .npy, a dictionary of arrays for .npz, and plain values for .json.
@@ -38,43 +36,37 @@ class Backend(ABC):
 
     @classmethod
     @abstractmethod
-    def empty(cls, model: "Model", backend: str) -> Self:
+    def empty(cls, model: Model, backend: str) -> Self:
         """Refuses a model or an address that will not do, before any labels are mapped."""
 
     @abstractmethod
     def filled(
-        self,
-        model: "Model",
-        keys: "np.ndarray",
-        labels: "MappedLabels",
-        sample: "np.ndarray | None",
+        self, model: Model, keys: np.ndarray, labels: MappedLabels, sample: np.ndarray | None
     ) -> Self:
         """With its first labels. `sample` is mapped queries like those to come, if known."""
 
     @abstractmethod
-    def added(self, model: "Model", keys: "np.ndarray", labels: "MappedLabels") -> Self:
+    def added(self, model: Model, keys: np.ndarray, labels: MappedLabels) -> Self:
         """Raises `InputError`, and changes nothing, if it has one of the keys."""
 
     @abstractmethod
-    def removed(self, model: "Model", keys: "np.ndarray") -> Self:
+    def removed(self, model: Model, keys: np.ndarray) -> Self:
         """Raises `InputError`, and changes nothing, if it lacks one of the keys."""
 
     @abstractmethod
-    def search(
-        self, model: "Model", asked: "np.ndarray", k: int
-    ) -> tuple["np.ndarray", "np.ndarray"]:
+    def search(self, model: Model, asked: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Keys and scores for mapped queries. Of equal scores, the label added first leads."""
 
     @abstractmethod
-    def vectors_of(self, keys: "np.ndarray") -> tuple["np.ndarray", "np.ndarray"]:
+    def vectors_of(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Those of `keys` that it has, in the order of adding, and their mapped vectors."""
 
     @abstractmethod
-    def keys(self) -> "np.ndarray":
+    def keys(self) -> np.ndarray:
         """In the order of adding."""
 
-    @abstractmethod
-    def __len__(self) -> int: ...
+    def __len__(self) -> int:
+        return len(self.keys())
 
     def __str__(self) -> str:
         return f"{len(self):,} labels, {self.name}"
@@ -85,7 +77,7 @@ class Backend(ABC):
 
     @classmethod
     @abstractmethod
-    def restore(cls, model: "Model", parts: Parts, notes: dict[str, Any]) -> Self: ...
+    def restore(cls, model: Model, parts: Parts, notes: dict[str, Any]) -> Self: ...
 
 
 def backend_name(backend: str) -> str:
@@ -101,17 +93,12 @@ def backend_name(backend: str) -> str:
 
 
 def backend_class(name: str) -> type[Backend]:
-    module, _, kind = BACKENDS[name].partition(".")
-    try:
-        return getattr(import_module(f"{__package__}.{module}"), kind)
-    except ImportError as error:
-        raise InputError(
-            f"the back end {name} needs a package that is missing ({error}). "
-            f'In a clone of hubless, run: pip install ".[{name}]"'
-        ) from error
+    home, *modules = BACKENDS[name]
+    require_extra(name, f"the back end {name}", *modules)
+    return resolve_name(f"{__package__}.{home}")
 
 
-def require_foldable_for(name: str, model: "Model") -> None:
+def require_foldable_for(name: str, model: Model) -> None:
     if not model.is_foldable:
         raise InputError(
             f"the back end {name} cannot hold the correction {model.method.correction}, which is "

@@ -9,19 +9,11 @@ import numpy as np
 from hubless.arrays import evenly_spaced
 from hubless.index.backend import Backend, Parts
 from hubless.index.columns import Columns
-from hubless.index.keys import (
-    among,
-    as_keys,
-    is_text,
-    refuse_absent,
-    refuse_present,
-    require_same_kind,
-)
+from hubless.index.keys import among, as_keys, refuse_absent, refuse_present, require_same_kind
 from hubless.index.labels import MappedLabels
 from hubless.matching.model import Model
 from hubless.search.blocks import gather
 from hubless.search.codes import Codes, encode, exact_shortlist
-from hubless.search.shortlist import rank_shortlist
 
 # Beyond either, the engine's matrix product is faster than a pass over the codes for each query.
 MAX_QUERIES_BY_CODES = 8
@@ -65,8 +57,7 @@ class ExactBackend(Backend):
 
     def holds(self, keys: np.ndarray) -> np.ndarray:
         """For each label, whether its key is one of these."""
-        if len(self):
-            require_same_kind(keys, is_text(self.keys()))
+        require_same_kind(keys, self.keys()[:1].tolist())
         return among(self.keys(), keys)
 
     def search(self, model: Model, asked: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -92,9 +83,8 @@ class ExactBackend(Backend):
         best = np.empty(scores.shape, np.int64)
         for query, vector in enumerate(asked):
             rows = shortlist(query)
-            places, scores[query] = rank_shortlist(
-                model.correction, vector, vectors.take(rows, 0), terms.take(rows, 0), k
-            )
+            listed = vectors.take(rows, 0), terms.take(rows, 0)
+            places, scores[query] = model.correction.rank_shortlist(vector, *listed, k)
             best[query] = rows[places]
         return best, scores
 
@@ -104,9 +94,6 @@ class ExactBackend(Backend):
 
     def keys(self) -> np.ndarray:
         return self.columns["keys"]
-
-    def __len__(self) -> int:
-        return len(self.keys())
 
     def state(self) -> tuple[Parts, dict[str, Any]]:
         arrays = {f"{name}.npy": self.columns[name] for name in ARRAYS}

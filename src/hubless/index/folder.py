@@ -15,9 +15,8 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from hubless.errors import InputError, require_version
-from hubless.formats.atomic import write_text
-from hubless.formats.locking import sole_writer
+from hubless.errors import InputError, require_version, writing
+from hubless.formats.atomic import sole_writer, write_text
 from hubless.index.backend import BACKENDS, Backend, backend_class
 from hubless.matching.model import Model
 from hubless.matching.storage import load_model, save_models
@@ -44,16 +43,11 @@ def save_index(folder: Path, model: Model, backend: Backend) -> None:
     check_destination(folder)
     is_new = not folder.exists()
     try:
-        with sole_writer(folder):
+        with writing(folder), sole_writer(folder):
             try:
                 _write(folder, model, backend)
             finally:
                 _discard_unnamed_parts(folder)
-    except OSError as error:
-        raise InputError(
-            f"{folder}: cannot be written: {error.strerror or error}. "
-            "Make room, or choose a place you can write to."
-        ) from error
     finally:
         if is_new:
             with suppress(OSError):

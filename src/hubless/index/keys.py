@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from hubless.errors import InputError
+from hubless.errors import InputError, listed
 
 Keys = Iterable[str] | Iterable[int] | str | int
 
 
 def as_keys(keys: Keys, count: int | None = None) -> np.ndarray:
     """Distinct keys, as an array of their own. `count` is how many there must be."""
-    listed = [keys] if isinstance(keys, str | bytes) or not isinstance(keys, Iterable) else keys
-    given: list[Any] = listed.tolist() if isinstance(listed, np.ndarray) else list(listed)
+    many = [keys] if isinstance(keys, str | bytes) or not isinstance(keys, Iterable) else keys
+    given: list[Any] = many.tolist() if isinstance(many, np.ndarray) else list(many)
     if count is not None and len(given) != count:
         raise InputError(f"there are {len(given):,} keys for {count:,} vectors. Give one for each.")
     kinds = set(map(type, given))
@@ -31,7 +31,7 @@ def as_keys(keys: Keys, count: int | None = None) -> np.ndarray:
         raise InputError(f"keys must be all text or all whole numbers, not {names}.")
     if len(set(given)) < len(given):
         repeated = [key for key, times in Counter(given).items() if times > 1]
-        raise InputError(f"keys must differ, but some repeat: {_shown(repeated)}.")
+        raise InputError(f"keys must differ, but some repeat: {listed(repeated)}.")
     return array
 
 
@@ -39,10 +39,10 @@ def is_text(keys: np.ndarray) -> bool:
     return keys.dtype == object
 
 
-def require_same_kind(keys: np.ndarray, index_has_text: bool) -> None:
-    if is_text(keys) != index_has_text:
-        kind = "text" if index_has_text else "whole numbers"
-        raise InputError(f"the keys of this index are {kind}, unlike {_shown(keys[:1].tolist())}.")
+def require_same_kind(keys: np.ndarray, held: Sequence[Any]) -> None:
+    if held and is_text(keys) != isinstance(held[0], str):
+        kind = "whole numbers" if is_text(keys) else "text"
+        raise InputError(f"the keys of this index are {kind}, unlike {listed(keys[:1].tolist())}.")
 
 
 def among(keys: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -55,16 +55,11 @@ def among(keys: np.ndarray, others: np.ndarray) -> np.ndarray:
 def refuse_present(keys: Sequence[Any]) -> None:
     if keys:
         raise InputError(
-            f"the index already has {_shown(keys)}. Nothing was added. To replace a label, "
+            f"the index already has {listed(keys)}. Nothing was added. To replace a label, "
             "remove it first."
         )
 
 
 def refuse_absent(keys: Sequence[Any]) -> None:
     if keys:
-        raise InputError(f"the index does not have {_shown(keys)}. Nothing was removed.")
-
-
-def _shown(keys: Sequence[Any]) -> str:
-    more = f" and {len(keys) - 3:,} more" if len(keys) > 3 else ""
-    return ", ".join(repr(key)[:40] for key in keys[:3]) + more
+        raise InputError(f"the index does not have {listed(keys)}. Nothing was removed.")

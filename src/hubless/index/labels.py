@@ -6,9 +6,9 @@ import numpy as np
 
 from hubless.arrays import require_finite
 from hubless.matching.model import Model
-from hubless.search.answers import NO_ANSWERS, Answers
 from hubless.search.blocks import Rows, gather, in_float64
 from hubless.search.corrections.base import Scored, linear_terms
+from hubless.search.ranks import NO_ANSWERS, Answers
 
 MAX_VALUES_HELD = 2**27  # beyond this, lazy labels are mapped block by block for each pass
 
@@ -50,7 +50,8 @@ class MappedLabels(NamedTuple):
     ) -> Scored:
         """Rank all the labels for each mapped query, exactly."""
         if not (len(asked) and len(self.vectors)):
-            return Scored.empty(len(asked), min(k, len(self.vectors)))
+            shape = len(asked), min(k, len(self.vectors))
+            return Scored(np.empty(shape, np.int64), np.empty(shape), NO_ANSWERS.labels)
         terms = self.terms.T
         if model.method.needs_all_queries:
             terms = model.correction.label_terms(asked, self.vectors)

@@ -16,6 +16,7 @@ import psycopg
 from psycopg import sql
 
 from hubless import progress
+from hubless.arrays import squared_norms
 from hubless.errors import InputError
 from hubless.index.backend import Backend, Parts, require_foldable_for
 from hubless.index.database import Database, parse_url
@@ -24,7 +25,6 @@ from hubless.index.labels import MappedLabels
 from hubless.matching.embedding import Folding
 from hubless.matching.model import Model
 from hubless.search.blocks import gather, spans
-from hubless.search.shortlist import rank_shortlist
 
 MARK = "hubless index "  # begins the comment of every table that hubless made
 LONGEST_NAME = 63  # bytes; PostgreSQL would cut a longer one without a word
@@ -93,16 +93,15 @@ class PostgresBackend(Backend):
             self._require_replaceable(cursor)
             cursor.execute(self._sql("DROP TABLE IF EXISTS {table}"))
             key_type = sql.SQL("text" if is_text(keys) else "bigint")
-            cursor.execute(
-                self._sql(CREATE, key_type=key_type, width=self.folding.width, mark=self.mark)
-            )
+            create = self._sql(CREATE, key_type=key_type, width=self.folding.width, mark=self.mark)
+            cursor.execute(create)
             filled._copy(cursor, keys, labels)
         return filled
 
     def added(self, model: Model, keys: np.ndarray, labels: MappedLabels) -> Self:
         with self._open(for_writing=True) as cursor:
             if first := self._values(cursor, "SELECT key FROM {table} LIMIT 1"):
-                require_same_kind(keys, isinstance(first[0], str))
+                require_same_kind(keys, first)
             else:
                 kind = "text" if is_text(keys) else "bigint"
                 cursor.execute(self._sql(f"ALTER TABLE {{table}} ALTER key TYPE {kind} USING NULL"))
@@ -115,7 +114,7 @@ class PostgresBackend(Backend):
         with self._open(for_writing=True) as cursor:
             gone = set()
             if first := self._values(cursor, "SELECT key FROM {table} LIMIT 1"):
-                require_same_kind(keys, isinstance(first[0], str))
+                require_same_kind(keys, first)
                 statement = "DELETE FROM {table} WHERE key = ANY($1) RETURNING key"
                 gone = set(self._values(cursor, statement, _storable(keys)))
             refuse_absent([key for key in keys.tolist() if key not in gone])
@@ -130,7 +129,7 @@ class PostgresBackend(Backend):
                     break
                 vectors = np.array([np.frombuffer(row[2], "<f4") for row in rows], np.float32)
                 terms = np.array([row[3:] for row in rows])
-                places, best = rank_shortlist(model.correction, query, vectors, terms, k)
+                places, best = model.correction.rank_shortlist(query, vectors, terms, k)
                 keys.append([rows[place][1] for place in places])
                 scores.append(best)
         if not keys:
@@ -139,11 +138,9 @@ class PostgresBackend(Backend):
         return np.array(keys, as_keys(keys[0][:1]).dtype), np.array(scores)
 
     def vectors_of(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        statement = self._sql(
-            "SELECT key, mapped FROM {table} WHERE key = ANY($1) ORDER BY position"
-        )
+        statement = "SELECT key, mapped FROM {table} WHERE key = ANY($1) ORDER BY position"
         with self._open() as cursor:
-            rows = cursor.execute(statement, [_storable(keys)], binary=True).fetchall()
+            rows = cursor.execute(self._sql(statement), [_storable(keys)], binary=True).fetchall()
         vectors = [np.frombuffer(mapped, "<f4") for _, mapped in rows]
         return np.array([key for key, _ in rows], keys.dtype), np.array(vectors)
 
@@ -201,12 +198,10 @@ class PostgresBackend(Backend):
             for rows in spans(len(keys), WRITTEN_AT_ONCE):
                 progress.report("writing the table", rows.start, len(keys))
                 mapped, terms = labels.vectors[rows], labels.terms[rows]
-                squared = np.einsum("ij,ij->i", mapped, mapped, dtype=np.float64)
                 folded = self.folding.labels(mapped, terms)
-                numbers = np.column_stack([squared, terms]).tolist()
-                for key, embedding, vector, own in zip(
-                    storable[rows], folded, mapped, numbers, strict=True
-                ):
+                numbers = np.column_stack([squared_norms(mapped), terms]).tolist()
+                columns = storable[rows], folded, mapped, numbers
+                for key, embedding, vector, own in zip(*columns, strict=True):
                     copy.write_row((key, _binary(embedding), vector.astype("<f4").tobytes(), *own))
 
     def _shortlist(

@@ -66,12 +66,8 @@ class Spelling(NamedTuple):
         """Map n-gram codes to vectors. All labels have one length, so distance ranks as x · y."""
         length = sum(weights) ** 0.5
         table = (weights.alike * self.changes + weights.learned * self.translations) / length
-        queries = Sum(
-            [
-                FOLDING.then(Scale(weights.alike / length)),
-                Columns(0, len(table)).then(Linear(table)),
-            ]
-        )
+        alike = FOLDING.then(Scale(weights.alike / length))
+        queries = Sum([alike, Columns(0, len(table)).then(Linear(table))])
         return Mapping(self.grams.then(queries), self.grams.then(FOLDING, Scale(length)))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hubless.arrays import evenly_spaced, unit_length
 from hubless.mappings.low_rank import cross_product, identity_plus
-from hubless.mappings.normalisation import unit_centred
+from hubless.mappings.normalisation import through_unit_length, unit_centred
 from hubless.mappings.recipe import Solver, tuned
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.mappings.transforms import Mapping, Unit
@@ -53,5 +53,4 @@ def output_gradients(raw: np.ndarray, labels: np.ndarray, right: np.ndarray) -> 
     weights = (INVERSE_TEMPERATURE * unit) @ labels.T
     np.exp(weights, out=weights)
     gradients = weights @ labels / weights.sum(axis=1, keepdims=True) - labels[right]
-    tangent = gradients - unit * np.einsum("ij,ij->i", gradients, unit)[:, None]
-    return tangent / np.linalg.norm(raw, axis=1, keepdims=True).clip(min=1e-6)
+    return through_unit_length(gradients, raw, unit)

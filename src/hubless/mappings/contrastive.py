@@ -8,6 +8,7 @@ import numpy as np
 
 from hubless.arrays import unit_length
 from hubless.mappings.kernel_regression import kernel_regression
+from hubless.mappings.normalisation import through_unit_length
 from hubless.mappings.recipe import untuned
 from hubless.mappings.self_learning import Alignment, align, mutual_neighbours
 from hubless.mappings.training import Training
@@ -78,12 +79,6 @@ def contrastive_gradient(x: np.ndarray, y: np.ndarray, matrices: np.ndarray) -> 
     for rows in spans(len(x), ROWS_IN_CACHE):
         by_cosine[rows] *= by_row[rows, None] + by_column
     by_cosine[np.diag_indices(len(x))] -= 2
-    gradients = []
-    for inputs, raw, unit, gradient in (
-        (x, mapped[0], left, by_cosine @ right),
-        (y, mapped[1], right, by_cosine.T @ left),
-    ):
-        tangent = gradient - unit * np.einsum("ij,ij->i", gradient, unit)[:, None]
-        lengths = np.linalg.norm(raw, axis=1, keepdims=True).clip(min=1e-6)
-        gradients.append(inputs.T @ (tangent / lengths) / len(x))
-    return np.stack(gradients)
+    of_left = x.T @ through_unit_length(by_cosine @ right, mapped[0], left)
+    of_right = y.T @ through_unit_length(by_cosine.T @ left, mapped[1], right)
+    return np.stack([of_left, of_right]) / len(x)

@@ -75,10 +75,8 @@ def _rotation(training: Training) -> Mapping:
 
 def _normalised(training: Training) -> _Normalised:
     (new_mean, new_white), (old_mean, old_white) = map(_whitening, (training.x, training.targets))
-    documents, queries = (
-        Unit().then(Shift(-mean), new_white)
-        for mean in (new_mean, directions(training.sources).mean(axis=0))
-    )
+    documents = Unit().then(Shift(-new_mean), new_white)
+    queries = Unit().then(Shift(-directions(training.sources).mean(axis=0)), new_white)
     labels = Unit().then(Shift(-old_mean), old_white)
     x, y = documents(training.x), labels(training.y)
     weights = np.ones(len(x), x.dtype)

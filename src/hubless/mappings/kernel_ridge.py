@@ -42,15 +42,10 @@ def kernel_ridge_yx(training: Training) -> Solver:
 
 def _both_directions(training: Training) -> Mapping:
     aligned = training.shared(align)
-    forward = kernel_regression(aligned.x, aligned.y, aligned.pairs, aligned.weights, GAMMA)(
-        PENALTY
-    )
-    backward = kernel_regression(
-        aligned.y, aligned.x, aligned.pairs[:, ::-1], aligned.weights, GAMMA
-    )
-    return _mean_cosine(
-        Mapping(forward.then(Unit()), IDENTITY), Mapping(IDENTITY, backward(PENALTY).then(Unit()))
-    )
+    x, y, pairs, weights = aligned.x, aligned.y, aligned.pairs, aligned.weights
+    forward = kernel_regression(x, y, pairs, weights, GAMMA)(PENALTY).then(Unit())
+    backward = kernel_regression(y, x, pairs[:, ::-1], weights, GAMMA)(PENALTY).then(Unit())
+    return _mean_cosine(Mapping(forward, IDENTITY), Mapping(IDENTITY, backward))
 
 
 def _mean_cosine(*members: Mapping) -> Mapping:

@@ -55,3 +55,9 @@ def whitener(scatter: np.ndarray | Product, shrinkage: float, power: float) -> T
 def directions(vocabulary: np.ndarray) -> np.ndarray:
     """A sample of the vocabulary at unit length, in float64."""
     return unit_length(vocabulary[evenly_spaced(len(vocabulary), SAMPLE)].astype(np.float64))
+
+
+def through_unit_length(gradients: np.ndarray, raw: np.ndarray, unit: np.ndarray) -> np.ndarray:
+    """Gradients in the `raw` vectors, from those in the same vectors at `unit` length."""
+    tangent = gradients - unit * np.einsum("ij,ij->i", gradients, unit)[:, None]
+    return tangent / np.linalg.norm(raw, axis=1, keepdims=True).clip(min=1e-6)

@@ -50,9 +50,8 @@ def prototypes(training: Training) -> Mapping:
         slope = 2 * float((unexplained * (labels - label_centre)).sum(axis=1).mean()) / spread
         unexplained -= slope * (labels - label_centre)
     each_once = np.repeat(np.arange(len(labels)), 2).reshape(-1, 2)
-    regress = kernel_regression(
-        labels, unexplained, each_once, np.ones(len(labels)), SHARPNESS / spread
-    )
+    weights, gamma = np.ones(len(labels)), SHARPNESS / spread
+    regress = kernel_regression(labels, unexplained, each_once, weights, gamma)
     prototype = regress(PENALTY)
     if slope:
         prototype = Sum([prototype, Shift(-label_centre).then(Scale(slope))])

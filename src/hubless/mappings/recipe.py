@@ -32,6 +32,14 @@ class Recipe:
         return {name: values[len(values) // 2] for name, values in self.grid.items()}
 
 
+def require_variation(training: Training) -> None:
+    for side, ids in (("source", training.query_ids), ("target", training.label_ids)):
+        if len(set(ids.tolist())) < 2:
+            raise NotApplicable(
+                f"it needs pairs with at least two different {side} vectors, not just one sample"
+            )
+
+
 def tuned(**grid: Sequence[Any]) -> Callable[[Callable[[Training], Solver]], Recipe]:
     """Make a recipe of a function that returns a solver, whose arguments span `grid`."""
     return lambda prepare: Recipe(prepare, grid)

@@ -27,11 +27,8 @@ def regression(moments: Moments) -> Callable[[float], Mapping]:
 
     def solve(penalty: float) -> Mapping:
         weights = linear(basis / (relative + np.float32(penalty)), rotated)
-        return Mapping(
-            Shift(-moments.x.mean).then(weights),
-            Shift(-moments.y.mean),
-            {"penalty": penalty, "lambda": penalty * spectrum.mean},
-        )
+        settings: dict[str, float | str] = {"penalty": penalty, "lambda": penalty * spectrum.mean}
+        return Mapping(Shift(-moments.x.mean).then(weights), Shift(-moments.y.mean), settings)
 
     return solve
 
@@ -48,7 +45,7 @@ def ridge_yx(training: Training) -> Solver:
 
 
 @tuned(penalty=(1e-4, 1e-2, 1e-1, 1.0, 1e2), shrinkage=(1e-3, 1e-1, 1.0, 10.0))
-def whitened_ridge_yx(training: Training) -> Solver:
+def ridge_yx_whitened(training: Training) -> Solver:
     """`ridge-yx` under the covariance Σ of its residuals: d² is −2 log N(x; yW, Σ) + constant."""
     moments = training.moments
     labels = moments.y.spectrum

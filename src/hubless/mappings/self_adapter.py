@@ -14,9 +14,9 @@ from hubless.mappings.normalisation import unit_centred
 from hubless.mappings.recipe import untuned
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Mapping, Shift, Unit
-from hubless.search.answers import NO_ANSWERS
 from hubless.search.blocks import MappedRows, gather
 from hubless.search.corrections.csls import Csls
+from hubless.search.ranks import NO_ANSWERS
 
 MAX_QUERIES = 5000
 MAX_LABELS = 100_000

@@ -5,13 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hubless import progress
-from hubless.mappings.procrustes import (
-    AXIS_POWER,
-    half_whitening,
-    pair_cosines,
-    rotate,
-    rotate_robustly,
-)
+from hubless.mappings import procrustes
 from hubless.mappings.recipe import NotApplicable, untuned
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.mappings.transforms import Mapping
@@ -45,7 +39,7 @@ def align(training: Training) -> Alignment:
     """Fit robust Procrustes, then repeatedly add mutual neighbours and refit, weighted by cos²."""
     if training.has_classes:
         raise NotApplicable("it pairs items one to one, and here many examples share each label")
-    normal = training.shared(half_whitening)
+    normal = training.shared(procrustes.half_whitening)
     rounds = VALIDATION_ROUNDS if training.for_validation else ROUNDS
     sources, source_rows, source_head = _distinct(training.x, training.sources[: rounds[-1]])
     targets, target_rows, target_head = _distinct(training.y, training.targets[: rounds[-1]])
@@ -53,15 +47,15 @@ def align(training: Training) -> Alignment:
     spellings = _placed(alike[0], source_head, sources), _placed(alike[1], target_head, targets)
     x, y = normal.queries(sources), normal.labels(targets)
     given = np.column_stack([source_rows, target_rows])
-    rotation = rotate_robustly(x[source_rows], y[target_rows])
+    rotation = procrustes.rotate_robustly(x[source_rows], y[target_rows])
     for done, size in enumerate(rounds):
         progress.report("self-learning", done, len(rounds))
         heads = np.unique(source_head[:size]), np.unique(target_head[:size])
         found = mutual_neighbours(rotation.queries(x), rotation.labels(y), *heads, spellings)
         pairs = np.unique(np.vstack([given, found]), axis=0)
         paired = x[pairs[:, 0]], y[pairs[:, 1]]
-        weights = pair_cosines(rotation, *paired) ** 2
-        rotation = rotate(*paired, weights, AXIS_POWER)
+        weights = procrustes.pair_cosines(rotation, *paired) ** 2
+        rotation = procrustes.rotate(*paired, weights, procrustes.AXIS_POWER)
     return Alignment(normal, rotation, x, y, given, pairs, weights / weights.mean(), spellings)
 
 

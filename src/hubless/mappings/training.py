@@ -61,14 +61,8 @@ class Training:
 
     def only(self, kept: np.ndarray) -> "Training":
         """The pairs that the mask `kept` selects, with the same vocabularies."""
-        return replace(
-            self,
-            x=self.x[kept],
-            y=self.y[kept],
-            query_ids=self.query_ids[kept],
-            label_ids=self.label_ids[kept],
-            part_of=(self, kept),
-        )
+        paired = {name: getattr(self, name)[kept] for name in ("x", "y", "query_ids", "label_ids")}
+        return replace(self, **paired, part_of=(self, kept))
 
     def shared(self, compute: Callable[["Training"], Result]) -> Result:
         """`compute(self)`, done once however many mappings build on it."""

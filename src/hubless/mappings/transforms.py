@@ -6,14 +6,18 @@ computes in the precision of the vectors that it is given.
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, dataclass_transform
 
 import numpy as np
 
 from hubless.arrays import as_float, unit_length
 
 
+@dataclass_transform(eq_default=False)
 class Transform:
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False)(cls)  # a step's fields are what a saved model holds
+
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
@@ -33,14 +37,10 @@ class Mapping:
         return Mapping(self.labels, self.queries, self.settings)
 
     def then(self, later: "Mapping") -> "Mapping":
-        return Mapping(
-            self.queries.then(later.queries),
-            self.labels.then(later.labels),
-            self.settings | later.settings,
-        )
+        queries, labels = self.queries.then(later.queries), self.labels.then(later.labels)
+        return Mapping(queries, labels, self.settings | later.settings)
 
 
-@dataclass(frozen=True, eq=False)
 class Shift(Transform):
     offset: np.ndarray
 
@@ -49,7 +49,6 @@ class Shift(Transform):
         return vectors + self.offset.astype(vectors.dtype, copy=False)
 
 
-@dataclass(frozen=True, eq=False)
 class Scale(Transform):
     factor: float
 
@@ -58,7 +57,6 @@ class Scale(Transform):
             return as_float(vectors) * self.factor
 
 
-@dataclass(frozen=True, eq=False)
 class Linear(Transform):
     matrix: np.ndarray
 
@@ -78,19 +76,16 @@ class Linear(Transform):
         return self.matrix.astype(np.float64)
 
 
-@dataclass(frozen=True, eq=False)
 class Unit(Transform):
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         return unit_length(vectors)
 
 
-@dataclass(frozen=True, eq=False)
 class Rectifier(Transform):
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         return np.maximum(vectors, 0)
 
 
-@dataclass(frozen=True, eq=False)
 class GaussianKernel(Transform):
     """exp(−γ ‖x − z‖²) for each landmark z."""
 
@@ -105,7 +100,6 @@ class GaussianKernel(Transform):
         return np.exp(exponents, out=exponents)
 
 
-@dataclass(frozen=True, eq=False)
 class Chain(Transform):
     """The steps one after another; with none, the identity."""
 
@@ -117,7 +111,6 @@ class Chain(Transform):
         return vectors
 
 
-@dataclass(frozen=True, eq=False)
 class Sum(Transform):
     branches: list[Transform]
 
@@ -125,7 +118,6 @@ class Sum(Transform):
         return np.sum([branch(vectors) for branch in self.branches], axis=0)
 
 
-@dataclass(frozen=True, eq=False)
 class Concatenation(Transform):
     """Branches side by side. If each gives unit vectors, the cosine is the mean of theirs."""
 
@@ -135,7 +127,6 @@ class Concatenation(Transform):
         return np.hstack([branch(vectors) for branch in self.branches])
 
 
-@dataclass(frozen=True, eq=False)
 class Columns(Transform):
     start: int
     stop: int
@@ -144,7 +135,6 @@ class Columns(Transform):
         return vectors[:, self.start : self.stop]
 
 
-@dataclass(frozen=True, eq=False)
 class Grams(Transform):
     """From rows of gram codes to sparse unit vectors, with a column for each of the `weights`.
 
@@ -173,7 +163,6 @@ class Grams(Transform):
         return np.argsort(self.codes)
 
 
-@dataclass(frozen=True, eq=False)
 class Folded(Transform):
     """Sparse vectors as dense ones: column j is added to column j mod `width`."""
 

@@ -16,9 +16,8 @@ def vecmap(training: Training) -> Mapping:
     moments = Moments.of(normal.queries(training.x), normal.labels(training.y), centre=False)
     x_white = _whitener(moments.x, training.query_ids, "source")
     y_white = _whitener(moments.y, training.label_ids, "target")
-    left, correlations, right = np.linalg.svd(
-        x_white.T @ moments.cross @ y_white, full_matrices=False
-    )
+    whitened = x_white.T @ moments.cross @ y_white
+    left, correlations, right = np.linalg.svd(whitened, full_matrices=False)
 
     def transform(side: SideMoments, whitener: np.ndarray, axes: np.ndarray) -> Linear:
         colouring = (axes.T * np.sqrt(side.spectrum.values)) @ axes

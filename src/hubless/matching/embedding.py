@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import hubless
-from hubless.arrays import as_count, evenly_spaced, require_finite
+from hubless.arrays import as_count, evenly_spaced, require_finite, squared_norms
 from hubless.errors import InputError, warn
 from hubless.matching.model import Model
 from hubless.matching.storage import Packed
@@ -94,16 +94,14 @@ class Folding:
         typical = at_hand[evenly_spaced(len(at_hand), SAMPLE)] if typical is None else typical
         if not len(typical):
             return cls(1.0, 1.0, 0.0, False, width)
-        terms, squared = model.label_terms(typical).T, _squared_norms(typical)
+        terms, squared = model.label_terms(typical).T, squared_norms(typical)
         scales, offsets = terms.T
-        length, bias = (
-            math.sqrt(np.median(squared)) or 1.0,
-            -np.median(squared + offsets / scales) / 2,
-        )
+        length = math.sqrt(np.median(squared)) or 1.0
+        bias = -np.median(squared + offsets / scales) / 2
         plain = cls(length, float(np.median(scales)), float(bias), bool((scales != 1).any()), width)
 
         _, own, extras = plain._parts(typical, terms)
-        extra = _squared_norms(extras)
+        extra = squared_norms(extras)
         # This weight makes the product of the longest label's norm and a query's the least.
         weight = max(MIN_WEIGHT, float(extra.max() / (own.max() or 1)) ** 0.25)
         radius = HEADROOM * math.sqrt((own + extra / weight**2).max()) or 1.0
@@ -112,15 +110,15 @@ class Folding:
     def labels(self, mapped: np.ndarray, terms: np.ndarray) -> np.ndarray:
         """Of norm 1. If one is too long for that, all that come with it are padded to its norm."""
         factors, own, extras = self._parts(mapped, terms)
-        used = own + _squared_norms(extras)
+        used = own + squared_norms(extras)
         return self._joined(mapped, factors, np.c_[extras, np.sqrt(used.max(initial=1) - used)])
 
     def queries(self, queries: np.ndarray) -> np.ndarray:
         """Of norm 1."""
-        squared = _squared_norms(queries) / self.length**2
+        squared = squared_norms(queries) / self.length**2
         own = -squared / 2 * self.is_scaled
         extras = self.weight * np.column_stack([np.ones(len(own)), own, np.zeros(len(own))])
-        norms = np.sqrt(squared + _squared_norms(extras))
+        norms = np.sqrt(squared + squared_norms(extras))
         return self._joined(queries, 1 / (norms * self.length), extras / norms[:, None])
 
     def plain_product(self, query: np.ndarray) -> tuple[np.ndarray, float]:
@@ -131,7 +129,7 @@ class Folding:
 
     def _parts(self, mapped: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, ...]:
         """What each label is multiplied by, its squared norm then, and two extra coordinates."""
-        (scale, offset), squared = terms.T / self.scale, _squared_norms(mapped)
+        (scale, offset), squared = terms.T / self.scale, squared_norms(mapped)
         bias = (-(scale * squared + offset) / 2 - self.bias) / self.length**2
         factors = scale / (self.radius * self.length)
         return factors, factors**2 * squared, np.c_[bias, scale - 1] / (self.weight * self.radius)
@@ -173,7 +171,3 @@ def _typical_labels(model: Model) -> np.ndarray | None:
     if len(model.reference):
         return model.map_queries(model.reference[evenly_spaced(len(model.reference), SAMPLE)])
     return None
-
-
-def _squared_norms(vectors: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from hubless.errors import InputError, warn
-from hubless.mappings.recipe import NotApplicable
+from hubless.mappings.recipe import NotApplicable, require_variation
 from hubless.mappings.registry import MAPPINGS
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Mapping
@@ -15,20 +15,10 @@ from hubless.matching.model import REFERENCE_SIZE, Model, reference_set
 from hubless.matching.one_space import looks_like_one_space, safe_method
 from hubless.matching.record import FitRecord
 from hubless.matching.seeding import with_found_pairs
+from hubless.matching.selection import saturation
 from hubless.matching.selection.auto import choose
 from hubless.matching.selection.classes import choose_for_classes
-from hubless.matching.selection.folds import (
-    InnerFold,
-    inner_folds,
-    is_classification,
-    require_variation,
-)
-from hubless.matching.selection.saturation import (
-    NEAR_PERFECT,
-    baseline_map,
-    warn_if_saturated,
-    with_enough_noise,
-)
+from hubless.matching.selection.folds import InnerFold, inner_folds, is_classification
 from hubless.matching.selection.tuning import tune
 from hubless.matching.sketch import Sketch
 from hubless.search.corrections.registry import entry_of
@@ -94,10 +84,7 @@ def _fit(
     if entry.needs_pairs:
         require_variation(training)
     if pairs < width and not entry.one_space:
-        warn(
-            f"fewer pairs ({pairs}) than dimensions ({width}): "
-            "more pairs would give a better mapping."
-        )
+        warn(f"fewer pairs ({pairs}) than dimensions ({width}): more would give a better mapping.")
     mapping, curve = tune(method.mapping, training, folds)
     return method, mapping, replace(record, validation=curve)
 
@@ -108,14 +95,16 @@ def _select(
     """The method that `auto` chooses, the folds that it chose on, and how each candidate did."""
     only = asked.fitted.correction
     may_add_noise = may_add_noise and bool(folds) and not (by_class or only)
-    score = baseline_map(folds[0]) if may_add_noise else 0.0  # spares a comparison in which all tie
-    if score < NEAR_PERFECT:
+    score = (
+        saturation.baseline_map(folds[0]) if may_add_noise else 0.0
+    )  # spares a comparison in which all tie
+    if score < saturation.NEAR_PERFECT:
         by_class = by_class and not only
         chosen, results = choose_for_classes(folds, training) if by_class else choose(folds, only)
         score = results[0].map or 0.0
-    warn_if_saturated(score)
-    if may_add_noise and score >= NEAR_PERFECT:
-        folds = with_enough_noise(folds)
+    saturation.warn_if_saturated(score)
+    if may_add_noise and score >= saturation.NEAR_PERFECT:
+        folds = saturation.with_enough_noise(folds)
         chosen, results = choose(folds)
     method = Method(chosen.mapping, asked.correction or chosen.correction)
     return method, folds, [result._asdict() for result in results]

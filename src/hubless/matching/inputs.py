@@ -86,11 +86,7 @@ def _check_origin(model: Model, space: Space, side: str) -> None:
 
 def _compare_with_sketches(model: Model, given: dict[int, Space]) -> None:
     sketches = model.record.sketches
-    swapped = [
-        side
-        for side, space in given.items()
-        if sketches[1 - side].is_far_nearer(space.matrix, sketches[side])
-    ]
+    swapped = [s for s in given if sketches[1 - s].is_far_nearer(given[s].matrix, sketches[s])]
     if len(swapped) == len(SIDES):
         warn(
             f"{given[0].name} looks like the target that the model was fitted to, and "

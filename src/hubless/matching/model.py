@@ -118,9 +118,7 @@ class Model:
 
     def _mapped(self, vectors: Rows, transform: Transform) -> MappedRows:
         finish = unit_length if self.correction.on_unit_vectors else as_float
-        return MappedRows(
-            vectors, lambda block: finish(transform(block)).astype(np.float32, copy=False)
-        )
+        return MappedRows(vectors, lambda block: finish(transform(block)).astype("f4", copy=False))
 
 
 def reference_set(

@@ -56,9 +56,7 @@ def checked_pairs(X: ArrayLike | None, Y: ArrayLike | None) -> tuple[np.ndarray,
         Y = np.asarray(Y)[:, None]
     x, y = require_finite(as_matrix(X, "X"), "X"), require_finite(as_matrix(Y, "Y"), "Y")
     if len(x) != len(y) or not len(x):
-        raise InputError(
-            f"X has {len(x)} rows and Y has {len(y)}. Give one of each for every pair."
-        )
+        raise InputError(f"X has {len(x)} rows and Y has {len(y)}. Give one of each for each pair.")
     return x, y
 
 

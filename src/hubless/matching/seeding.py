@@ -6,13 +6,7 @@ import numpy as np
 
 from hubless.errors import InputError, warn
 from hubless.mappings.registry import MAPPINGS
-from hubless.mappings.seeders.search import (
-    MIN_AGREEMENT,
-    MIN_ITEMS,
-    Found,
-    add_pairs,
-    find_pairs,
-)
+from hubless.mappings.seeders.search import MIN_AGREEMENT, MIN_ITEMS, Found, add_pairs, find_pairs
 from hubless.mappings.training import Training, row_ids
 from hubless.matching.method import AUTO, NO_KEYS, UNPAIRED, Method
 from hubless.matching.one_space import looks_like_one_space

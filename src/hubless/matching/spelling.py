@@ -16,25 +16,17 @@ from hubless.datasets.splits import disjoint_splits
 from hubless.errors import InputError, warn
 from hubless.lexical.grams import GRAM_COLUMNS, gram_codes, with_grams
 from hubless.lexical.spelling import COGNATE, FOLDING, Spelling, Weights, tf_idf
+from hubless.mappings import transforms
 from hubless.mappings.registry import recipe_of
 from hubless.mappings.self_learning import MAX_VOCABULARY, mutual_neighbours
 from hubless.mappings.training import Training, first_rows, row_ids
-from hubless.mappings.transforms import (
-    Chain,
-    Columns,
-    Concatenation,
-    Mapping,
-    Scale,
-    Shift,
-    Transform,
-    Unit,
-)
+from hubless.mappings.transforms import Mapping, Scale, Shift, Transform, Unit
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import UNPAIRED, Method
 from hubless.matching.model import REFERENCE_SIZE, Model
 from hubless.matching.selection.comparison import best_or_default
 from hubless.matching.selection.folds import FOLDS, MAX_HELD_GROUPS, is_classification
-from hubless.matching.selection.refit import refit
+from hubless.matching.selection.tuning import refit
 from hubless.search.blocks import MappedRows, gather
 from hubless.search.both_ways import both_ways
 from hubless.search.corrections.registry import make_correction
@@ -114,8 +106,7 @@ class _KeyedPairs:
         self.training, self.rows, self.keys = training, rows, _keys_of(training)
         self.heads = [gram_codes(keys[:MAX_VOCABULARY]) for keys in self.keys]
         self.codes = [
-            gram_codes([keys[row] for row in side])
-            for keys, side in zip(self.keys, rows.T, strict=True)
+            gram_codes([self.keys[side][row] for row in rows[:, side]]) for side in (0, 1)
         ]
         self.grams = tf_idf(*self.heads)
         self._learned: dict[int, Spelling] = {}
@@ -155,9 +146,8 @@ class _KeyedPairs:
                 letters = self._learned[number].mapping(weights)
                 labels = letters.labels(self.codes[1][held[1]])
                 parts.append(letters.queries(self.codes[0][held[0]]) @ labels.T)
-            by_fold.append(
-                [_precisions(scores + a * parts[0] + b * parts[1], trial) for a, b in GRID]
-            )
+            mixed = (scores + a * parts[0] + b * parts[1] for a, b in GRID)
+            by_fold.append([_precisions(one, trial) for one in mixed])
             groups.append(trial.queries)
             if sum(map(len, groups)) >= ENOUGH_QUERIES or len(groups) == most_folds:
                 break
@@ -170,9 +160,8 @@ class _KeyedPairs:
     def _folds(self) -> Iterator[tuple[np.ndarray, RankingTask, list[np.ndarray]]]:
         """The pairs to fit, the trial, and a pair for each of its queries and of its candidates."""
         sources, targets = self.rows.T
-        for kept, test in disjoint_splits(
-            sources, targets, FOLDS, self.training.seed, MAX_HELD_GROUPS
-        ):
+        splits = disjoint_splits(sources, targets, FOLDS, self.training.seed, MAX_HELD_GROUPS)
+        for kept, test in splits:
             if all(len(np.unique(side[part])) > 1 for side in self.rows.T for part in (kept, test)):
                 held = [np.flatnonzero(test)[first_rows(side[test])] for side in self.rows.T]
                 yield kept, RankingTask.of(sources[test], targets[test]), held
@@ -214,9 +203,8 @@ def _in_units_of_a_cosine(mapping: Mapping, method: Method, training: Training) 
 
 
 def _side_by_side(vectors: Transform, letters: Transform, width: int) -> Transform:
-    return Concatenation(
-        [Chain([Columns(0, width), vectors]), Columns(width, width + GRAM_COLUMNS).then(letters)]
-    )
+    left, right = transforms.Columns(0, width), transforms.Columns(width, width + GRAM_COLUMNS)
+    return transforms.Concatenation([left.then(vectors), right.then(letters)])
 
 
 def _mapped(vectors: np.ndarray, transform: Transform) -> np.ndarray:

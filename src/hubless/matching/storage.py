@@ -93,15 +93,9 @@ class Packed(NamedTuple):
 
     def save(self, path: StrPath, notes: Notes | None = None) -> None:
         own = {"format_version": FORMAT_VERSION, "models": self.models, "digest": self.digest}
-        write_table(
-            path,
-            pa.table({"values": pa.array(self.blobs, pa.large_binary())}),
-            {**(notes or {}), **own},
-            row_group_size=1,
-            compression="none",
-            use_dictionary=False,
-            write_statistics=False,
-        )
+        table = pa.table({"values": pa.array(self.blobs, pa.large_binary())})
+        plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+        write_table(path, table, {**(notes or {}), **own}, row_group_size=1, **plain)
 
 
 @contextmanager

@@ -68,6 +68,5 @@ class Shortlist(NamedTuple):
         expected[:] = predicted[:, 2 * known.shape[1] // 3 :].mean(axis=1, keepdims=True)
         np.put_along_axis(expected, self.top, predicted, 1)
         weight = MIN_WEIGHT + (MAX_WEIGHT - MIN_WEIGHT) * known.mean(axis=1, keepdims=True) ** 2
-        return self.scores + weight * np.where(
-            np.isnan(residuals), expected, residuals - SELECTION_BIAS
-        )
+        change = np.where(np.isnan(residuals), expected, residuals - SELECTION_BIAS)
+        return self.scores + weight * change

@@ -50,10 +50,9 @@ def checked_sample(new_sample: ArrayLike, old_sample: ArrayLike) -> tuple[np.nda
 
 
 def checked_index(old_index: ArrayLike, sample: np.ndarray) -> np.ndarray:
-    index = as_matrix(old_index, "old_index", sample.shape[1])
-    if len(index) < MIN_PAIRS:
+    if len(index := finite(old_index, "old_index", sample.shape[1])) < MIN_PAIRS:
         raise InputError(f"old_index has {len(index)} rows. Give all documents, or None.")
-    return require_finite(index, "old_index")
+    return index
 
 
 def checked_sample_queries(queries: ArrayLike | None, documents: np.ndarray) -> np.ndarray:
@@ -97,7 +96,9 @@ def checked_rows(rows: ArrayLike, name: str, count: int) -> np.ndarray:
     return given.astype(np.int64)
 
 
-def checked_done(done: tuple[ArrayLike, ArrayLike], count: int, width: int) -> Reembedded | None:
+def checked_done(done: Any, count: int, width: int) -> Reembedded | None:
+    if done is None:
+        return None
     if not isinstance(done, tuple | list) or len(done) != 2:
         raise InputError("done must be two arrays: rows of old_index, and their new vectors.")
     rows = checked_rows(done[0], "done", count)
@@ -132,11 +133,8 @@ def done_by_key(done: Any, width: int) -> tuple[np.ndarray, np.ndarray] | None:
 
 def rows_done(old: Space, new: Space) -> Reembedded:
     """The rows of `old` whose keys `new` has, and the new vectors for them."""
-    places = {key: place for place, key in enumerate(new.keys)}
-    rows = np.full(len(places), -1)
-    for row, key in enumerate(old.keys):
-        if key in places:
-            rows[places[key]] = row
+    row_of = {key: row for row, key in enumerate(old.keys)}
+    rows = np.array([row_of.get(key, -1) for key in new.keys])
     if (found := rows >= 0).all():
         return Reembedded(rows, new.matrix)
     if not found.any():

@@ -31,9 +31,8 @@ def forecast(
     queries, documents = validated.truth.shape
     wanted = TOP * documents / samples.indexed
     depth = max(wanted, min(MIN_PICKED / queries, TOP))
-    extra = EXTRA_MARGIN * (documents < samples.indexed) + MARGIN_PER_HALVING * np.log2(
-        depth / wanted
-    )
+    halvings = np.log2(depth / wanted)
+    extra = EXTRA_MARGIN * (documents < samples.indexed) + MARGIN_PER_HALVING * halvings
     level = _tenth_scores(searcher, samples, depth / documents)
     truth = _picked(validated.truth, depth, level)
     rows = []
@@ -70,11 +69,8 @@ def _simulated_scores(
         rows = np.broadcast_to(np.arange(len(old)), scores.shape)
         shortlist = Shortlist.of(scores, rows, old, centre)
         for share in shares:
-            yield (
-                route,
-                share,
-                shortlist.blended(np.where(done_at < share, validated.truth, np.nan)),
-            )
+            known = np.where(done_at < share, validated.truth, np.nan)
+            yield route, share, shortlist.blended(known)
 
 
 def _tenth_scores(searcher: Searcher, samples: Samples, share: float) -> np.ndarray:

@@ -1,5 +1,6 @@
 """`migrate`: a `Migration` fitted to vectors that are joined by their keys."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -57,13 +58,12 @@ def migrate(
     if old_queries is not None:
         old_queries = in_order_of(sample, as_space(old_queries, "old_queries"))
     if qrels is not None:
-        qrels = np.column_stack(
-            pair_rows(qrels, sample.keys, documents.keys, encoding=encoding)[:2]
-        )
+        known = pair_rows(qrels, sample.keys, documents.keys, encoding=encoding)
+        qrels = np.column_stack([known.source, known.target])
     index, migration = documents.matrix, Migration(method, random_state=random_state)
     migration.fit(vectors, index[rows], index, sample.matrix, old_queries, rows=rows, answers=qrels)
     if order:
         left = migration.order(index, sample.matrix, rows)
         migration.order_ = pl.DataFrame({"key": pl.Series(documents.keys).gather(left)})
     model = migration.searcher_.model.with_record(origins=origins_of(sample, documents))
-    return migration._set(migration.searcher_.with_model(model), migration.report_)
+    return migration._set(replace(migration.searcher_, model=model), migration.report_)

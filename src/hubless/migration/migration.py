@@ -97,15 +97,13 @@ class Migration(BaseEstimator):
         """
         method = checks.checked_method(self.method)
         pairs = Paired(*checks.checked_sample(new_sample, old_sample))
-        widths = pairs.new.shape[1], pairs.old.shape[1]
+        new, old = pairs.new.shape[1], pairs.old.shape[1]
         index = pairs.old if old_index is None else checks.checked_index(old_index, pairs.old)
         asked = checks.checked_sample_queries(queries, pairs.new)
-        before = checks.checked_old_queries(old_queries, asked, widths[1])
+        before = checks.checked_old_queries(old_queries, asked, old)
         if queries is None and (before is not None or answers is not None):
             raise InputError("old_queries and answers belong to `queries`. Give those too.")
-        done = (
-            None if rows is None else checks.checked_done((rows, pairs.new), len(index), widths[0])
-        )
+        done = checks.checked_done(None if rows is None else (rows, pairs.new), len(index), new)
         known = None if answers is None else checks.checked_answers(answers, len(asked), len(index))
         seed = as_seed(self.random_state)
 
@@ -114,9 +112,8 @@ class Migration(BaseEstimator):
         searcher = Searcher.of(validated.model, samples.anchors, samples.documents)
         report = report_on(searcher, validated, samples)
         if known is not None:
-            report = with_accuracy(
-                report, searcher, JudgedQueries.of(asked, before, known), index, done
-            )
+            judged = JudgedQueries.of(asked, before, known)
+            report = with_accuracy(report, searcher, judged, index, done)
         return self._set(searcher, report)
 
     def adapt(self, new_queries: Vectors) -> Any:
@@ -165,7 +162,7 @@ class Migration(BaseEstimator):
             by_key = None if done is None else checks.done_by_key(done, new_width)
             return search_index(self.searcher_, queries, old_index, k, by_key, before)
         index = as_matrix(old_index, "old_index", old_width)
-        again = None if done is None else checks.checked_done(done, len(index), new_width)
+        again = checks.checked_done(done, len(index), new_width)
         return self.searcher_.search(queries, index, k, again, before)
 
     def match(

@@ -69,16 +69,14 @@ def _held_out_parts(searcher: Searcher, asked: JudgedQueries) -> Iterator[tuple[
     for part in spans(len(asked.new), -(-len(asked.new) // PARTS)):
         others = reference[~np.isin(ids[: len(reference)], ids[len(reference) :][part])]
         model = replace(searcher.model, reference=others if len(others) else reference)
-        yield part, searcher.with_model(model)
+        yield part, replace(searcher, model=model)
 
 
 def _with_verdict(report: Report, routes: list[Row]) -> Report:
     old = next((row for row in routes if row["route"] == OLD), None)
-    threshold = (
-        DEFAULT_THRESHOLD
-        if old is None
-        else old["overlap10"] + GAP_TO_CLOSE * (100 - old["overlap10"])
-    )
+    threshold = DEFAULT_THRESHOLD
+    if old is not None:
+        threshold = old["overlap10"] + GAP_TO_CLOSE * (100 - old["overlap10"])
     ready: set[str] = set()  # routes that do no worse as more is done
     for row in routes:
         is_measured = old is not None and "mrr10" in old and "mrr10" in row
@@ -91,12 +89,8 @@ def _with_verdict(report: Report, routes: list[Row]) -> Report:
     route = NEW if report["share"] == 1 else HALF_WAY if old is None else FUSED
     now, *later = (r for r in routes if r["route"] == route and r["share"] >= report["share"])
     verdict = _verdict(now, later, old, threshold)
-    return report | {
-        "routes": routes,
-        "now": now,
-        "switch": now["switch"] == YES,
-        "verdict": verdict,
-    }
+    switch = now["switch"] == YES
+    return report | {"routes": routes, "now": now, "switch": switch, "verdict": verdict}
 
 
 def _verdict(now: Row, later: list[Row], old: Row | None, threshold: float) -> str:

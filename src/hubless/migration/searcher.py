@@ -9,9 +9,8 @@ import numpy as np
 from hubless.arrays import unit_length
 from hubless.mappings.transforms import IDENTITY, Transform
 from hubless.matching.model import Model
-from hubless.migration.adapting import adapter_of
 from hubless.migration.blending import Shortlist, fused, standardised
-from hubless.migration.scoring import COSINE, Scorer
+from hubless.migration.scoring import COSINE, Scorer, adapter_of
 from hubless.search.blocks import MappedRows, spans
 from hubless.search.engine import search
 
@@ -63,9 +62,6 @@ class Searcher:
         widths = self.model.dimensions[0], self.model.width
         model = replace(self.model, mapping=mapping, dimensions=widths)
         return Searcher.of(model, Paired(self.anchors.new, mapped), mapped)
-
-    def with_model(self, model: Model) -> "Searcher":
-        return replace(self, model=model)
 
     def adapt(self, queries: np.ndarray) -> np.ndarray:
         mapped = self.model.map_queries(queries).astype(np.float64)

@@ -8,8 +8,7 @@ import numpy as np
 from hubless import progress
 from hubless.migration.routes import ADAPT, FUSED, HALF_WAY, NEW, OLD, RERANK, SHARES
 from hubless.migration.searcher import Reembedded, Searcher, by_cosine
-from hubless.search.answers import Answers
-from hubless.search.ranks import search_accuracy
+from hubless.search.ranks import Answers, search_accuracy
 
 TOP = 10
 
@@ -37,11 +36,7 @@ class JudgedQueries(NamedTuple):
 
 
 def found_by(
-    route: str,
-    searcher: Searcher,
-    asked: JudgedQueries,
-    old: np.ndarray,
-    done: Reembedded | None,
+    route: str, searcher: Searcher, asked: JudgedQueries, old: np.ndarray, done: Reembedded | None
 ) -> np.ndarray:
     """The rows of each query's top 10."""
     if route == ADAPT:

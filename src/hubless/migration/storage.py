@@ -25,17 +25,11 @@ def load_migration(path: StrPath) -> tuple[Searcher, Report]:
         model = packed.model()
         if version == 1:  # a second model held the parts, with the anchors side by side
             second, width = packed.models[1], model.dimensions[0]
-            adapter, report, both = (
-                second["queries"],
-                second["notes"],
-                packed.get(second["reference"]),
-            )
+            adapter, report = second["queries"], second["notes"]
+            both = packed.get(second["reference"])
             anchors = both[:, :width], both[:, width:]
         else:
             parts = packed.models[0]["migration"]
-            adapter, report, anchors = (
-                parts["adapter"],
-                parts["report"],
-                packed.get(parts["anchors"]),
-            )
+            adapter, report = parts["adapter"], parts["report"]
+            anchors = packed.get(parts["anchors"])
         return Searcher(model, packed.get(adapter), Paired(*anchors)), report

@@ -13,18 +13,16 @@ from hubless.arrays import as_float, evenly_spaced
 from hubless.errors import InputError
 from hubless.mappings.documents import document_procrustes, with_guesses
 from hubless.mappings.one_space import centre
-from hubless.mappings.recipe import NotApplicable, Recipe, Settings
+from hubless.mappings.recipe import NotApplicable, Recipe, Settings, require_variation
 from hubless.mappings.registry import recipe_of
 from hubless.mappings.training import Training
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import AUTO, Method
 from hubless.matching.model import Model, reference_set
 from hubless.matching.selection.comparison import best_or_default
-from hubless.matching.selection.folds import require_variation
-from hubless.matching.selection.refit import refit
-from hubless.migration.adapting import adapter_of
+from hubless.matching.selection.tuning import refit
 from hubless.migration.blending import standardised
-from hubless.migration.scoring import COSINE, Scorer
+from hubless.migration.scoring import COSINE, Scorer, adapter_of
 from hubless.migration.searcher import Paired
 
 CORRECTION = "csls"
@@ -170,10 +168,8 @@ def _choose(validation: _Folds, correction: str) -> tuple[Method, list[dict[str,
     The default runs without its self-adapter. That departs from the new model's ranking on purpose,
     so agreement with the new model cannot judge it. It has a test of its own.
     """
-    candidates = {
-        "document-self-learning": with_guesses,
-        "document-procrustes": document_procrustes,
-    }
+    candidates = {"document-self-learning": with_guesses}
+    candidates["document-procrustes"] = document_procrustes
     if validation.dimensions[0] == validation.dimensions[1]:
         candidates["centre"] = centre
     found = {}

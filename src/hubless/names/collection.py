@@ -83,9 +83,7 @@ class Collection:
         self.blocks = dict(self._blocks(max_records))
         self.asked_for = self._asked_for({name: parsed[name] for name in only})
         self.wanted = {
-            name: rows
-            for name, rows in self.blocks.items()
-            if not only or self.asked_for[rows].any()
+            name: rows for name, rows in self.blocks.items() if self.asked_for[rows].any()
         }
 
     def coauthors(self, tokens: Callable[[Person], Iterable]) -> sparse.csr_array:

@@ -33,19 +33,14 @@ class Comparison:
         self._n_fragments = self.counts[name]
         self._concentration = np.bincount(name, (sizes / self.records) ** 2)[name]
 
-        self._bags = {
-            kind: log_tfidf(members @ X[records], weights)
-            for kind, (X, weights) in evidence.bags.items()
-            if X.nnz
-        }
+        bags = {kind: bag for kind, bag in evidence.bags.items() if bag[0].nnz}
+        self._bags = {kind: log_tfidf(members @ X[records], idf) for kind, (X, idf) in bags.items()}
         coauthors = evidence.coauthors[records]
         self._coauthors = members @ coauthors
         self._circles = unit_rows(self._coauthors.sign() @ evidence.circles)
         self._solo = members @ (coauthors.sum(axis=1) == 0) / sizes
-        self._first, self._last = (
-            _over_fragments(extreme, evidence.years[records], members)
-            for extreme in (np.fmin, np.fmax)
-        )
+        self._first = _over_fragments(np.fmin, evidence.years[records], members)
+        self._last = _over_fragments(np.fmax, evidence.years[records], members)
         self._titles = None
         if evidence.title_vectors is not None:
             self._titles = unit_rows(members @ evidence.titles[records] @ evidence.title_vectors)

@@ -33,9 +33,8 @@ def learned(collection: Collection, seed: int) -> Trees:
         with warnings.catch_warnings():
             # A paper by two of the names is two such rows, and nothing is wrong with it.
             warnings.filterwarnings("ignore", ".*identical rows")
-            points = CannotLinkMetric().fit_transform(
-                words[:, np.union1d(words.indices, 0)], groups
-            )
+            used = words[:, np.union1d(words.indices, 0)]
+            points = CannotLinkMetric().fit_transform(used, groups)
         for group, name in enumerate(names):
             own = groups == group
             yield name, _single_linkage(points[own], collection.signatures[rows[own]])

@@ -6,20 +6,14 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from hubless.names import weighting
 from hubless.names.ambiguity import expected_namesakes, searched_share
 from hubless.names.collection import Collection, words
 from hubless.names.fragments import join_equal, merge_records
 from hubless.names.pairs import runs
 from hubless.names.people import Person
 from hubless.names.topics import Topics
-from hubless.names.weighting import (
-    count_matrix,
-    frequencies,
-    membership,
-    number_values,
-    scale_columns,
-    smooth_idf,
-)
+from hubless.names.weighting import count_matrix, frequencies, membership
 
 STEM_LETTERS = 6
 # Log odds for each round of merging. The early rounds are seldom wrong, and give the fragments.
@@ -74,7 +68,7 @@ class Evidence:
             "keywords and abstract": sparse.hstack(subjects, format="csr"),
         }
         # Each kind of token, and how rare each token is among the authors.
-        self.bags = {kind: (X.sign(), smooth_idf(documents @ X)) for kind, X in bags.items()}
+        self.bags = {k: (X.sign(), weighting.smooth_idf(documents @ X)) for k, X in bags.items()}
         self.circles = _coauthor_neighbourhoods(membership(papers) @ self.coauthors)
         self.years = years(collection.fields["year"].gather(rows))
 
@@ -125,7 +119,7 @@ def _papers(collection: Collection) -> np.ndarray:
     texts = (collection.distinct(field)[1].tolist() for field in ("title", "venue", "year"))
     # Of a record with neither title nor co-author, nothing shows which paper it is.
     blank = fields["title"].is_null().to_numpy() & (np.diff(collection.bylines.indptr) == 0)
-    return number_values(
+    return weighting.number_values(
         zip(*texts, np.where(blank, -1 - np.arange(len(blank)), byline), strict=True)
     )
 
@@ -155,4 +149,4 @@ def _coauthor_neighbourhoods(bylines: sparse.csr_array) -> sparse.csr_array:
         together = papers[people] @ bylines
         parts.append(sparse.diags_array(1.0 * (np.diff(together.indptr) <= MAX_CIRCLE)) @ together)
     circles = (sparse.vstack(parts, format="csr") + sparse.eye_array(len(weights))).sign()
-    return scale_columns(sparse.csr_array(sparse.diags_array(weights) @ circles), weights)
+    return weighting.scale_columns(sparse.csr_array(sparse.diags_array(weights) @ circles), weights)

@@ -13,7 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from hubless.arrays import validated
-from hubless.errors import InputError, unknown, warn
+from hubless.errors import InputError, require_choice, warn
 from hubless.names.kernels import KERNELS, Kernel, Rows, squared_norms
 from hubless.names.solver import CannotLink, laplacian, solve
 from hubless.pickling import VersionedPickle
@@ -146,8 +146,7 @@ class CannotLinkMetric(
         return X if self._centre is None else X - self._centre
 
     def _check_parameters(self) -> None:
-        if self.kernel not in KERNELS:
-            raise InputError(unknown("kernel", str(self.kernel), KERNELS))
+        require_choice("kernel", self.kernel, KERNELS)
         positive = {"C": Real, "tol": Real, "degree": Integral, "max_iter": Integral}
         for name, kind in (positive | ({} if self.gamma is None else {"gamma": Real})).items():
             value: Any = getattr(self, name)

@@ -55,10 +55,8 @@ def cluster(collection: Collection, seed: int) -> Trees:
         done = 0
         for name in batch:
             own = slice(done, done + starts[name + 1] - starts[name])
-            yield (
-                titles[name],
-                Tree(order[own] - done, heights[own], clusters[own] - clusters[done]),
-            )
+            numbers = clusters[own] - clusters[done]
+            yield titles[name], Tree(order[own] - done, heights[own], numbers)
             done = own.stop
 
 

@@ -12,7 +12,7 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from hubless.errors import InputError, unknown, warn
+from hubless.errors import InputError, require_choice, warn
 from hubless.formats.records.papers import FIELDS
 from hubless.names.collection import Collection, Embed, rows_by_name
 from hubless.names.people import Person, parse_name, parse_names
@@ -80,8 +80,7 @@ def cluster_records(
 
     The default method also weighs the vectors that `embed` gives the titles.
     """
-    if method not in METHODS:
-        raise InputError(unknown("method", method, METHODS))
+    require_choice("method", method, METHODS)
     if not METHODS[method].uses_labels:
         fields = fields.drop("author_id")
     report("Reading names and words")
@@ -106,14 +105,9 @@ def cluster_records(
         if count and not only:
             warn(f"{count:,} of {n:,} records have no {lack}; each is a cluster of its own.")
     rows = np.flatnonzero(collection.asked_for)
-    clusters = pl.DataFrame(
-        {
-            "row": rows,
-            "name": names[rows],
-            "cluster": number_values(_join_identities(collection, labels)[rows].tolist()) + 1,
-            "height": height[rows],
-        }
-    )
+    numbers = number_values(_join_identities(collection, labels)[rows].tolist()) + 1
+    columns = {"row": rows, "name": names[rows], "cluster": numbers, "height": height[rows]}
+    clusters = pl.DataFrame(columns)
     return clusters.sort("name", pl.Series(position[rows]), "row", nulls_last=True)
 
 
@@ -126,9 +120,8 @@ def _join_identities(collection: Collection, labels: np.ndarray) -> np.ndarray:
         if len(known):
             size = labels.max() + 1
             ends = (labels[known], size + keys[known])
-            links = sparse.coo_array(
-                (np.ones(len(known)), ends), shape=(size + keys.max() + 1,) * 2
-            )
+            shape = (size + keys.max() + 1,) * 2
+            links = sparse.coo_array((np.ones(len(known)), ends), shape)
             labels = connected_components(links, directed=False)[1][labels]
     return labels
 
@@ -169,11 +162,8 @@ def score_clusters(
 
 def summarise_clusters(fields: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:
     """Each name's records and clusters, largest first, with its scores if any name has them."""
-    names = (
-        clusters.drop_nulls("name")
-        .group_by("name")
-        .agg(records=pl.len(), clusters=pl.col("cluster").n_unique())
-    )
+    by_name = clusters.drop_nulls("name").group_by("name")
+    names = by_name.agg(records=pl.len(), clusters=pl.col("cluster").n_unique())
     scores, _ = score_clusters(fields, clusters)
     if scores.height:
         names = names.join(scores.pivot("metric", index="name"), on="name", how="left")

@@ -51,14 +51,9 @@ def summarise_people(
     if doubtful is None:
         return people
     numbers = pl.Series(np.searchsorted(in_order["row"], doubtful["row"]) + 1)
-    doubts = (
-        doubtful.with_columns(row=numbers)
-        .group_by("cluster")
-        .agg(
-            doubtful=pl.len(),
-            doubtful_rows=pl.col("row").sort().head(MAX_ROWS_LISTED).cast(pl.String).str.join(" "),
-        )
-    )
+    rows = pl.col("row").sort().head(MAX_ROWS_LISTED).cast(pl.String).str.join(" ")
+    by_cluster = doubtful.with_columns(row=numbers).group_by("cluster")
+    doubts = by_cluster.agg(doubtful=pl.len(), doubtful_rows=rows)
     people = people.join(doubts, "cluster", "left", maintain_order="left")
     return people.with_columns(pl.col("doubtful").fill_null(0))
 

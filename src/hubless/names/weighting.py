@@ -18,10 +18,8 @@ def count_matrix(documents: Iterable[Iterable]) -> sparse.csr_array:
     for tokens in documents:
         columns.extend(map(vocabulary.__getitem__, tokens))
         ends.append(len(columns))
-    counts = sparse.csr_array(
-        (np.ones(len(columns)), np.array(columns), ends),
-        shape=(len(ends) - 1, max(len(vocabulary), 1)),
-    )
+    shape = len(ends) - 1, max(len(vocabulary), 1)
+    counts = sparse.csr_array((np.ones(len(columns)), np.array(columns), ends), shape)
     counts.sum_duplicates()
     return counts
 

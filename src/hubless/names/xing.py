@@ -34,12 +34,6 @@ def diagonal_weights(
         total = distances.sum()
         return u.sum() - size * np.log(total), 1 - size * ((0.5 / distances) @ different) / total
 
-    found = optimize.minimize(
-        objective,
-        np.ones(size),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=optimize.Bounds(0, np.inf),
-        options={"maxiter": 200},
-    )
+    bounds, start = optimize.Bounds(0, np.inf), np.ones(size)  # with bounds, it uses L-BFGS-B
+    found = optimize.minimize(objective, start, jac=True, bounds=bounds, options={"maxiter": 200})
     return found.x / same / size

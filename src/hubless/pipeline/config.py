@@ -2,17 +2,8 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    create_model,
-    model_validator,
-)
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from hubless.errors import unknown
 from hubless.matching.method import NO_KEYS, UNPAIRED, WITH_KEYS, Method
@@ -50,19 +41,15 @@ MethodName = Annotated[str, AfterValidator(lambda name: str(Method.parse(name)))
 NamesMethodName = Annotated[str, AfterValidator(_names_method)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 # A path or a URL, or a list of them. The first one found on disk is used, or else the last.
-Sources = Annotated[
-    list[Annotated[str, Field(min_length=1)]],
-    Field(min_length=1),
-    _ONE_OR_MORE,
-]
+Sources = Annotated[list[Annotated[str, Field(min_length=1)]], Field(min_length=1), _ONE_OR_MORE]
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(
+class Section(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(
         frozen=True, extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True
     )
 
-    @model_validator(mode="before")
+    @pydantic.model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
         """Suggest the nearest key for an unknown one. `key: null` unsets an inherited key."""
@@ -160,7 +147,7 @@ class SpaceSection(Section):
     encoding: str | None = None
     """The encoding of a text file, such as cp1252, if it is not Unicode."""
 
-    @model_validator(mode="after")
+    @pydantic.model_validator(mode="after")
     def _one_kind(self) -> Self:
         given = [kind for kind in SPACE_KINDS if getattr(self, kind)]
         if given and given[0] in ENCODED_KINDS:
@@ -271,7 +258,7 @@ class RetrievalTask(MatchingTask):
     candidates: Literal["test", "all"] = "all"
     """Rank all passages, or only those that answer a test query."""
 
-    @model_validator(mode="after")
+    @pydantic.model_validator(mode="after")
     def _has_answers(self) -> Self:
         if self.train_pairs and not self.pairs:
             raise ValueError("`train_pairs` needs `pairs`, the answers to the test queries.")
@@ -295,7 +282,7 @@ class ClassesTask(MatchingTask):
     inductive: bool = False
     """Mappings and corrections see the training examples alone, and no test example."""
 
-    @model_validator(mode="after")
+    @pydantic.model_validator(mode="after")
     def _one_split(self) -> Self:
         if self.splits and self.test_classes:
             raise ValueError("`splits` and `test_classes` both fix the split. Keep one.")
@@ -392,7 +379,7 @@ class RunConfig(Section):
     experiments: dict[Name, AnyTask] = {}
     """The experiments, by name. Each has a `task`."""
 
-    @model_validator(mode="after")
+    @pydantic.model_validator(mode="after")
     def _names_resolve(self) -> Self:
         if self.disjoint_folds and self.folds < 2:
             raise ValueError("`disjoint_folds` needs `folds` of 2 or more.")
@@ -468,10 +455,10 @@ def _correction_sections() -> dict[str, Any]:
             for key, default in entry.settings.items()
         }
         if keys:
-            model = create_model(name, __base__=Section, **keys)
+            model = pydantic.create_model(name, __base__=Section, **keys)
             about = Field(model(), description=f"The settings of `+{name}`.")
             sections[name.replace("-", "_")] = model, about
     return sections
 
 
-Config = create_model("Config", __base__=RunConfig, **_correction_sections())
+Config = pydantic.create_model("Config", __base__=RunConfig, **_correction_sections())

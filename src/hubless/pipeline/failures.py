@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from hubless.downloads.addresses import without_credentials
-from hubless.errors import InputError
+from hubless.errors import InputError, writing
 
 ERROR_MARK = "error: "
 
@@ -24,15 +24,9 @@ def exit_on_bad_input() -> Iterator[None]:
         sys.exit(2)
 
 
-@contextmanager
-def writing_in(folder: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
-            f"{Path(folder).absolute()}: cannot be written: {error.strerror}. Make room, or run "
-            "from a folder that you can write to."
-        ) from error
+def writing_in(folder: str) -> AbstractContextManager[None]:
+    remedy = "Make room, or run from a folder that you can write to"
+    return writing(Path(folder).absolute(), remedy=remedy)
 
 
 @exit_on_bad_input()

@@ -10,8 +10,7 @@ from hubless.pipeline.job import Job
 def finish_space(job: Job, space: Space, **facts: Any) -> None:
     """Apply the job's `limit` and `unit_length`, and write its output."""
     kept = slice(job.params.get("limit"))
-    matrix = (
-        unit_length(space.matrix[kept]) if job.params.get("unit_length") else space.matrix[kept]
-    )
+    matrix = space.matrix[kept]
+    matrix = unit_length(matrix) if job.params.get("unit_length") else matrix
     space = space.replace(keys=space.keys[kept], matrix=matrix, classes=space.classes[kept])
     write_space(job.output.space, space, job.notes(**facts))

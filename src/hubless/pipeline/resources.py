@@ -35,17 +35,12 @@ class Need(NamedTuple):
 
 # Each fit's fixed memory (mostly a kernel matrix), and its minutes per MB of input and per fold.
 FITS = {
-    "auto": Need(1500, 0.2),
-    "contrastive": Need(600, 0.04),
+    **dict.fromkeys(("auto", "no-pairs"), Need(1500, 0.2)),
+    **dict.fromkeys(("contrastive", "self-learning"), Need(600, 0.04)),
+    **dict.fromkeys(("kernel-ridge", "kernel-ridge-xy", "kernel-ridge-yx"), Need(1500, 0.04)),
+    **dict.fromkeys(("network-xy", "network-yx"), Need(400, 0.1)),
     "ensemble": Need(1000, 0.04),
-    "kernel-ridge": Need(1500, 0.04),
-    "kernel-ridge-xy": Need(1500, 0.04),
-    "kernel-ridge-yx": Need(1500, 0.04),
-    "network-xy": Need(400, 0.1),
-    "network-yx": Need(400, 0.1),
-    "no-pairs": Need(1500, 0.2),
     "no-pairs-no-keys": Need(800, 0.04),
-    "self-learning": Need(600, 0.04),
 }
 LINEAR_FIT = Need(400, 0.01)
 
@@ -56,10 +51,8 @@ def request(
     """Megabytes and minutes for a job that reads `files`, both doubled at every retry."""
     sizes = [_megabytes(file) for file in files]
     need, factor = _need(rule, params, sizes, folds), 2 ** (attempt - 1)
-    return (
-        math.ceil(OVERHEAD_MB + need.megabytes) * factor,
-        math.ceil(OVERHEAD_MINUTES + need.minutes) * factor,
-    )
+    megabytes, minutes = OVERHEAD_MB + need.megabytes, OVERHEAD_MINUTES + need.minutes
+    return math.ceil(megabytes) * factor, math.ceil(minutes) * factor
 
 
 def _need(rule: str, params: Mapping[str, Any], sizes: list[float], folds: int) -> Need:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hubless.downloads.addresses import cache_path, is_url, short_hash
-from hubless.errors import InputError
+from hubless.errors import InputError, reading
 from hubless.pipeline.config import SOURCE_KEYS, RetrievalTask, RunConfig, Section
 from hubless.pipeline.paths import escape
 
@@ -84,7 +84,5 @@ def _download(config: RunConfig, url: str, head: int | None) -> Source:
 
 
 def _exists(path: Path) -> bool:
-    try:
+    with reading(path):
         return path.exists()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error

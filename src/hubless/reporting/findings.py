@@ -20,9 +20,7 @@ class Finding(NamedTuple):
 
 
 def find(experiments: Sequence[Experiment], measures: Measures, leads: Leads) -> Finding:
-    scored = [
-        one for one in experiments if measures.values(one.name, one.methods[0], one.main_metric)
-    ]
+    scored = [e for e in experiments if measures.values(e.name, e.methods[0], e.main_metric)]
     if not scored:
         return Finding("Nothing could be scored", ["No name has two records with an author."], [])
     mapped = [one for one in scored if one.baseline == RIDGE_YX]

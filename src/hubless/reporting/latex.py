@@ -2,14 +2,9 @@
 
 import re
 
-from pylatexenc.latexencode import (
-    RULE_DICT,
-    UnicodeToLatexConversionRule,
-    UnicodeToLatexEncoder,
-)
+from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-from hubless.reporting.table import Cell, Row, Sheet, Table
-from hubless.reporting.text import one_line
+from hubless.reporting.table import Cell, Row, Sheet, Table, one_line
 
 OPENING = r"""% Compile this file alone, or \input it into a document that loads graphicx.
 \expandafter\ifx\csname @nodocument\endcsname\relax

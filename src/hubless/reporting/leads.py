@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from hubless.evaluation.intervals import paired_interval
 from hubless.evaluation.measures import answers_of
 from hubless.formats.artefacts import Notes, read_table, write_table
 from hubless.formats.folds import FoldScores, read_scores
+from hubless.matching.selection.comparison import paired_interval
 from hubless.reporting.experiments import Experiment
 from hubless.search.ranks import average_precisions
 

@@ -5,8 +5,7 @@ import re
 
 from tabulate import tabulate
 
-from hubless.reporting.table import Cell, Sheet, Table
-from hubless.reporting.text import one_line
+from hubless.reporting.table import Cell, Sheet, Table, one_line
 
 # An underscore inside a word is no markup, and file names read better without the backslash.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
@@ -27,16 +26,9 @@ def escape(text: str) -> str:
 def _grid(table: Table) -> str:
     count = len(table.header) - 1
     labels = [escape(row.label) if row.cells else f"*{row.label}*" for row in table.rows]
-    body = [
-        [row.cells[column] if row.cells else "" for row in table.rows] for column in range(count)
-    ]
-    return tabulate(
-        zip(labels, *map(_aligned, body), strict=True),
-        headers=list(map(escape, table.header)),
-        tablefmt="github",
-        disable_numparse=True,
-        preserve_whitespace=True,
-    )
+    body = [[row.cells[at] if row.cells else "" for row in table.rows] for at in range(count)]
+    rows, header = zip(labels, *map(_aligned, body), strict=True), list(map(escape, table.header))
+    return tabulate(rows, header, "github", disable_numparse=True, preserve_whitespace=True)
 
 
 def _aligned(column: list[Cell | str]) -> list[str]:

@@ -11,13 +11,10 @@ SHOWN = ("mrr10", "ndcg10", "overlap10")
 
 def migration_table(experiment: Experiment, measures: Measures) -> Table:
     name = experiment.name
-    rows = [
-        Row(
-            experiment.title_of(route),
-            [Cell(name, route, metric, measures.mean(name, route, metric)) for metric in SHOWN],
-        )
-        for route in experiment.methods
-    ]
+    rows = []
+    for route in experiment.methods:
+        cells = [Cell(name, route, metric, measures.mean(name, route, metric)) for metric in SHOWN]
+        rows.append(Row(experiment.title_of(route), cells))
     fitted = (
         "The method {method} was fitted on {pairs:,} of {documents:,} documents. At half-way, a "
         "random 50% of the documents have been embedded again."

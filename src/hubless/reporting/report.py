@@ -15,8 +15,7 @@ from hubless.reporting.experiments import Experiment
 from hubless.reporting.findings import find
 from hubless.reporting.leads import Leads
 from hubless.reporting.measures import Measures
-from hubless.reporting.table import Sheet
-from hubless.reporting.text import one_line
+from hubless.reporting.table import Sheet, one_line
 
 TEMPLATE = Path(__file__).with_name("report.html.j2")
 

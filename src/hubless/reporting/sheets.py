@@ -1,10 +1,17 @@
-"""All the tables of a run, grouped into the files of `results/tables/`."""
+"""All the tables of a run, grouped into the files of `results/tables/` and written there."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import polars as pl
 
 from hubless.errors import unknown, warn
+from hubless.formats.atomic import write_text
+from hubless.formats.spreadsheets import write_rows
 from hubless.reporting.experiments import Experiment
+from hubless.reporting.latex import as_latex
 from hubless.reporting.leads import Leads
+from hubless.reporting.markdown import as_markdown
 from hubless.reporting.matching_tables import MatchingTables
 from hubless.reporting.measures import Measures, Published
 from hubless.reporting.migration_table import migration_table
@@ -68,3 +75,23 @@ def _legend(tables: Sequence[Table]) -> str:
         sentences.append(f"Figures in parentheses were published by {' or '.join(papers)}.")
     sentences += [sentence for metric, sentence in EXPLANATIONS.items() if metric in metrics]
     return " ".join(sentences)
+
+
+def write_sheet(path: str, sheet: Sheet) -> None:
+    """Write the sheet in the format that the ending of `path` names."""
+    ending = Path(path).suffix
+    if ending == ".csv":
+        write_rows(path, _as_frame(sheet))
+    else:
+        write_text(path, {".md": as_markdown, ".tex": as_latex}[ending](sheet))
+
+
+def _as_frame(sheet: Sheet) -> pl.DataFrame:
+    """Return a row for each figure, at full precision. Results also carry their table's notes."""
+    rows = [
+        {"table": table.number, **record}
+        | ({"notes": " ".join(table.notes)} if "method" in record else {})
+        for table in sheet.tables
+        for record in table.records
+    ]
+    return pl.DataFrame(rows or {"table": []}, infer_schema_length=None)

@@ -1,6 +1,7 @@
 """A table of results, before it is written as Markdown, LaTeX, CSV or HTML."""
 
 import itertools
+import re
 import statistics
 import string
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from hubless.reporting.measures import METRICS
+
+# Control characters, and the separators and overrides that would break or reorder a line.
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 @dataclass
@@ -104,3 +108,7 @@ def mean_if_all(values: Iterable[Any]) -> float | None:
 def _letters() -> Iterator[str]:
     for length in itertools.count(1):
         yield from map("".join, itertools.product(string.ascii_lowercase, repeat=length))
+
+
+def one_line(text: str) -> str:
+    return _INVISIBLE.sub(" ", text)

@@ -15,12 +15,9 @@ def show_results(table: str, report: str, since: float) -> None:
     made = [path for path in made if path.stat().st_mtime >= since]
     if not made:
         return
-    lines = [
-        line
-        if line.startswith("|")
-        else textwrap.fill(line, LINE, break_long_words=False, break_on_hyphens=False)
-        for line in Path(table).read_text("utf-8").split("\n")
-    ]
+    fill = textwrap.TextWrapper(LINE, break_long_words=False, break_on_hyphens=False).fill
+    lines = Path(table).read_text("utf-8").split("\n")
+    lines = [line if line.startswith("|") else fill(line) for line in lines]
     lines.append(f"Tables, as Markdown, LaTeX and CSV: {Path(table).parent}/")
     if Path(report) in made:
         lines.append(f"Report, with the figures: {report}")

@@ -12,8 +12,7 @@ DERIVED = "lambda"  # the penalty times the mean eigenvalue; only the CSV has it
 def tuning_table(experiment: Experiment) -> Table:
     fits = {Method.parse(name): experiment.fits(name) for name in experiment.paths["fits"]}
     rows = [
-        Row(asked.title, [_choice(asked.mapping, model) for model in models])
-        for asked, models in fits.items()
+        Row(asked.title, [_choice(asked.mapping, one) for one in fits[asked]]) for asked in fits
     ]
     records = [
         {"experiment": experiment.name, "mapping": str(asked), "fold": fold}

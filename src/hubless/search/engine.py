@@ -9,9 +9,9 @@ import numpy as np
 from hubless import progress
 from hubless.errors import InputError
 from hubless.search import kernels
-from hubless.search.answers import NO_ANSWERS, Answers
 from hubless.search.blocks import Rows, allowed_threads, in_parallel, spans
 from hubless.search.kernels import Heaps, LabelBlock, QueryBlock, Scratch, Tally
+from hubless.search.ranks import NO_ANSWERS, Answers
 
 TILE = (1024, 2048)  # queries x labels
 TILES_PER_CHUNK = 8  # queries that share one mapping of the labels
@@ -42,7 +42,7 @@ class Ranking(NamedTuple):
     """
     labels  (queries, k), best first; of equal costs, the lower index first
     costs   (queries, k)
-    ranks   for each right answer, how many labels cost no more: a tie tally against it
+    ranks   for each right answer, how many labels cost no more: a tie counts against it
     nearest (queries, plain_k), the lowest squared distances whatever the cost
     """
 
@@ -128,9 +128,8 @@ class _Chunk:
         centre = centre.mean(axis=0, dtype=np.float64)
         radius = np.sqrt(_checked_squared_distances(vectors, centre, "query", span.start))
         directions = np.empty(vectors.shape, np.float32)
-        block = QueryBlock(
-            vectors, radius, np.empty(len(radius)), _read_only(cost.query_terms[:, span])
-        )
+        terms = _read_only(cost.query_terms[:, span])
+        block = QueryBlock(vectors, radius, np.empty(len(radius)), terms)
         kernels.write_directions(block, centre, directions)
         return cls(block, directions, centre, labels, cost, tile)
 

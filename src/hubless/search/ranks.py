@@ -1,10 +1,18 @@
-"""Accuracy of a ranking, from the ranks of its right answers."""
+"""The right answers of a search, and its accuracy from their ranks."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hubless.search.answers import Answers
+
+class Answers(NamedTuple):
+    """Right answers, as positions among the queries and the labels, sorted by query."""
+
+    queries: np.ndarray
+    labels: np.ndarray
+
+
+NO_ANSWERS = Answers(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
 class RankingTask(NamedTuple):
@@ -44,26 +52,23 @@ def average_precisions(queries: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     return np.bincount(queries, places / np.maximum(ranks, places)) / np.bincount(queries)
 
 
-def first_ranks(queries: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    ranks, places = ranks_with_ties_broken(queries, ranks)
-    return ranks[places == 1]
-
-
-def class_accuracies(answers: Answers, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The labels that are right for some query, and the share of those that come out right."""
-    hits = first_ranks(answers.queries, ranks) == 1
-    labels, position = np.unique(answers.labels, return_inverse=True)
-    return labels, np.bincount(position, hits[answers.queries]) / np.bincount(position)
+def macro_accuracy(right: np.ndarray, is_hit: np.ndarray) -> float | None:
+    """The mean accuracy of the classes, in percent (Xian et al.). None with no examples."""
+    if not len(right):
+        return None
+    classes = np.unique(right, return_inverse=True)[1]
+    return float(100 * (np.bincount(classes, is_hit) / np.bincount(classes)).mean())
 
 
 def accuracy(answers: Answers, ranks: np.ndarray) -> dict[str, float]:
     """MAP, Acc_1, Acc_10 and per-class Acc_1, in percent."""
-    first = first_ranks(answers.queries, ranks)
+    untied, places = ranks_with_ties_broken(answers.queries, ranks)
+    first = untied[places == 1]
     return {
         "map": 100 * float(average_precisions(answers.queries, ranks).mean()),
         "acc1": 100 * float((first <= 1).mean()),
         "acc10": 100 * float((first <= 10).mean()),
-        "macro_acc1": 100 * float(class_accuracies(answers, ranks)[1].mean()),
+        "macro_acc1": macro_accuracy(answers.labels, first[answers.queries] == 1) or 0.0,
     }
 
 

@@ -39,9 +39,8 @@ def soft_minimum(
             costs *= -1 / temperature
             # Denormal results would make the exponential many times slower.
             mass = np.exp(np.maximum(costs, -80, out=costs), out=costs).sum(axis=1)
-            log_total = np.logaddexp(
-                log_total, np.log(mass) - lowest[:, 0] / np.float64(temperature)
-            )
+            log_mass = np.log(mass) - lowest[:, 0] / np.float64(temperature)
+            log_total = np.logaddexp(log_total, log_mass)
         return -temperature * log_total
 
     return _reduce(log_sum_exp, vectors, others, np.result_type(vectors[:1], np.float32).type)

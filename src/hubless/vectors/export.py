@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from hubless import progress
-from hubless.formats.atomic import atomic_output
+from hubless.formats.atomic import atomic_output, sole_writer
 from hubless.formats.inputs import Vectors, as_space
-from hubless.formats.locking import sole_writer
 from hubless.formats.paths import check_inputs, check_output
 from hubless.formats.spaces import Space, write_space
 from hubless.formats.streams import StrPath

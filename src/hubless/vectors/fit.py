@@ -70,9 +70,8 @@ def fit(
     matcher = Matcher(method, spelling=spelling, **options)._fit(training, must_align=True)
     gain = 0.0 if spelling or same_space else likely_gain(training)
     origins = origins_of(sources, targets)
-    return matcher._set_model(
-        matcher.model_.with_record(origins=origins, likely_spelling_gain=gain)
-    )
+    model = matcher.model_.with_record(origins=origins, likely_spelling_gain=gain)
+    return matcher._set_model(model)
 
 
 def _examples_of_classes(source: Vectors, target: Vectors, same_space: bool) -> Space | None:

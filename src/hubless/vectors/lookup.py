@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hubless.encoding.queries import encode_queries
-from hubless.errors import InputError, warn
+from hubless.errors import InputError, listed, warn
 from hubless.formats.encoded import Origin
 from hubless.formats.inputs import is_path
 from hubless.formats.keys import KeyIndex
@@ -53,9 +53,7 @@ def only(candidates: list[str], space: Space) -> Space:
     found = zip(candidates, rows, strict=True)
     rows = [index.find(_as_cell(line)) if row is None else row for line, row in found]
     if missing := [line for line, row in zip(candidates, rows, strict=True) if row is None]:
-        _report(
-            space.name, missing, len(rows), "that the candidates are keys of TARGET, one a line"
-        )
+        _report(space.name, missing, len(rows), "that each line holds one key of TARGET")
     kept = sorted({row for row in rows if row is not None})
     return Space([space.keys[row] for row in kept], space.matrix[kept])
 
@@ -73,8 +71,7 @@ def _as_cell(line: str) -> str:
 
 
 def _report(name: str, missing: list[str], total: int, remedy: str) -> None:
-    shown = ", ".join(repr(word[:40]) for word in missing[:5]) + ", ..." * (len(missing) > 5)
-    message = f"{name}: has no vector for {len(missing):,} of {total:,} keys: {shown}."
+    message = f"{name}: has no vector for {len(missing):,} of {total:,} keys: {listed(missing, 5)}."
     if len(missing) == total:
         raise InputError(f"{message} Check the spelling, and {remedy}.")
     warn(message)

@@ -17,16 +17,15 @@ from hubless.formats.records.papers import Keep, Paper, author_rows
 from hubless.formats.streams import StrPath, open_bytes, read_whole
 from hubless.progress import report
 
-PUBLICATIONS = (
+PUBLICATIONS: tuple[str, ...] = (
     "article",
     "inproceedings",
     "proceedings",
     "book",
     "incollection",
     "data",
-    "phdthesis",
-    "mastersthesis",
 )
+PUBLICATIONS += ("phdthesis", "mastersthesis")
 PERSON_PAGES = ("www", "person")
 VENUE_TAGS = ("journal", "booktitle", "school", "publisher")
 REPORT_ENTRIES = 200_000

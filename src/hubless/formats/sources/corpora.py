@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 
 from hubless.errors import InputError
 from hubless.formats.archives import is_tar, members
-from hubless.formats.shards import files_in
+from hubless.formats.paths import files_in
 from hubless.formats.streams import StrPath, open_bytes
 
 BLOCK_BYTES = 1 << 18
@@ -36,9 +36,7 @@ class Prose(NamedTuple):
 
 def read_corpus(*paths: StrPath) -> Tokenised | Prose:
     """Stream the shards of one corpus in order. A folder stands for all the files in it."""
-    shards = [
-        one for path in map(Path, paths) for one in (files_in(path) if path.is_dir() else [path])
-    ]
+    shards = [one for at in map(Path, paths) for one in (files_in(at) if at.is_dir() else [at])]
     if not shards:
         raise InputError(f"{paths[0]}: is an empty folder. Put the corpus in it.")
     first = _read_shard(shards[0])

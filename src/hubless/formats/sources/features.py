@@ -14,11 +14,7 @@ from hubless.formats.vectors import read_rows
 
 
 def read_features(
-    path: StrPath,
-    *,
-    dataset: str | None = None,
-    classes: StrPath | None = None,
-    **reading: Any,
+    path: StrPath, *, dataset: str | None = None, classes: StrPath | None = None, **reading: Any
 ) -> Space:
     """One row an example, keyed by the name of its class.
 

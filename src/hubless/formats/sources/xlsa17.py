@@ -50,9 +50,7 @@ def read_xlsa_split(path: StrPath, *, dataset: str | None = None) -> XlsaSplit:
     """The proposed split, from att_splits.mat, its folder, or xlsa17.zip with a `dataset`."""
     names = ("trainval_loc", "test_seen_loc", "test_unseen_loc")
     place, parts = _variables(path, SPLITS, dataset, *names)
-    split = XlsaSplit(
-        *(_from_zero(part, place, name) for part, name in zip(parts, names, strict=True))
-    )
+    split = XlsaSplit(*map(_from_zero, parts, [place] * len(names), names))
     rows = np.concatenate(split)
     if len(np.unique(rows)) < len(rows):
         raise InputError(f"{place}: its training and test sets share examples. {REMEDY}")

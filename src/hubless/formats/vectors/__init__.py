@@ -10,20 +10,13 @@ import numpy as np
 
 from hubless.errors import InputError, warn
 from hubless.formats.encoded import read_origin
-from hubless.formats.spaces import Space
+from hubless.formats.spaces import Space, number_rows
 from hubless.formats.streams import StrPath, content_ending, open_bytes, open_seekable
 from hubless.formats.text import check_encoding
-from hubless.formats.vectors import (
-    arrays,
-    containers,
-    fasttext,
-    json_rows,
-    lines,
-    parquet,
-    word2vec,
-)
+from hubless.formats.vectors import arrays, containers, fasttext, json_rows, lines, parquet
 from hubless.formats.vectors.matrices import block_rows
-from hubless.formats.vectors.request import NO_KEYS, Request, number_rows
+from hubless.formats.vectors.request import NO_KEYS, Request
+from hubless.formats.vectors.word2vec import is_binary, read_binary
 
 _SEEKING_READERS = {
     b"PAR1": parquet.read,
@@ -82,9 +75,7 @@ def read_vectors(
     >>> len(keys), len(matrix)
     (100, 100)
     """
-    key, vector = (
-        None if column is None else str(column) for column in (key_column, vector_column)
-    )
+    key, vector = (None if one is None else str(one) for one in (key_column, vector_column))
     return _without_repeats(path, _read_checked(Request(path, limit, key, vector, encoding)))
 
 
@@ -126,8 +117,8 @@ def _read(request: Request) -> Space:
         for magics, message in _REFUSED.items():
             if head.startswith(magics):
                 raise InputError(f"{request.path}: {message}")
-        if word2vec.is_binary(head):
-            return word2vec.read_binary(request, stream)
+        if is_binary(head):
+            return read_binary(request, stream)
         return (json_rows.read if json_rows.is_json(head) else lines.read)(request, stream)
 
 

@@ -8,18 +8,10 @@ import numpy as np
 
 from hubless.errors import InputError, warn
 from hubless.formats import limits
-from hubless.formats.spaces import Space
+from hubless.formats.spaces import Space, number_rows
 from hubless.formats.streams import reporting_damage, zip_members
 from hubless.formats.vectors.matrices import block_rows, first_non_finite, non_finite
-from hubless.formats.vectors.request import (
-    KEY_NAMES,
-    MATRIX_NAMES,
-    NO_KEYS,
-    Request,
-    choose,
-    find,
-    number_rows,
-)
+from hubless.formats.vectors.request import KEY_NAMES, MATRIX_NAMES, NO_KEYS, Request, choose, find
 
 _BAD_HEADER = (SyntaxError, TypeError, OverflowError, tokenize.TokenError)
 
@@ -107,9 +99,7 @@ def _choose_keys(request: Request, arrays: Mapping[str, Any], count: int) -> str
     if request.key_column:
         names = list(arrays)
         texts, numbers = [names[find(request.path, "keys", request.key_column, names)]], []
-    fitting = (
-        [name for name in names if arrays[name].shape == (count,)] for names in (texts, numbers)
-    )
+    fitting = ([n for n in names if arrays[n].shape == (count,)] for names in (texts, numbers))
     found = next(filter(None, fitting), [])
     if texts and not found:
         raise InputError(

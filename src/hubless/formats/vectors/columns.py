@@ -5,16 +5,9 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from hubless.errors import InputError, warn
+from hubless.formats.spaces import number_rows
 from hubless.formats.tables import INDEX_HEADING
-from hubless.formats.vectors.request import (
-    KEY_NAMES,
-    MATRIX_NAMES,
-    NO_KEYS,
-    Request,
-    choose,
-    find,
-    number_rows,
-)
+from hubless.formats.vectors.request import KEY_NAMES, MATRIX_NAMES, NO_KEYS, Request, choose, find
 
 SAMPLE_ROWS = 24
 _IDENTIFIER = re.compile(

@@ -138,12 +138,8 @@ def _find_header(
         below = [cell for row in filled if row.line > line for cell in row.cells[size > 1 :]]
         # R gives its row names no heading.
         names = [""] * (len(cells) == size - 1 > 1) + cells
-        if (
-            len(names) == size
-            and below
-            and any(names[size > 1 :])
-            and _is_header(request, names, below, separator)
-        ):
+        fits = len(names) == size and below and any(names[size > 1 :])
+        if fits and _is_header(request, names, below, separator):
             return [names[0].removeprefix("# "), *names[1:]], line
     titles = [_tidy(cells) or [""] for _, cells in above[:-1]]
     unmarked = [cells for cells in titles if not cells[0].startswith("#")]  # as `savetxt` marks

@@ -64,9 +64,8 @@ def read(request: Request, stream: io.BufferedReader) -> Space:
 def _read_keyed(request: Request, blocks: Iterator[bytes], layout: Layout) -> Space:
     """Lines of a key and then only its numbers, which is how large files come."""
     path, limit = request.path, request.limit
-    matrix = GrowingMatrix(
-        path, layout.width, min(filter(None, (layout.claimed, limit)), default=None)
-    )
+    expected = min(filter(None, (layout.claimed, limit)), default=None)
+    matrix = GrowingMatrix(path, layout.width, expected)
     keys: list[bytes] = []
     line = layout.skipped + 1
     for block in blocks:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from hubless.errors import InputError
 from hubless.formats import limits
 from hubless.formats.parquet import reading_parquet
-from hubless.formats.shards import files_in
+from hubless.formats.paths import files_in
 from hubless.formats.spaces import Space
 from hubless.formats.streams import StrPath, reporting_damage
 from hubless.formats.vectors.columns import SAMPLE_ROWS, Column, Kind, choose_columns
@@ -28,9 +28,7 @@ def read(request: Request, file: BinaryIO) -> Space:
 def read_folder(request: Request) -> Space:
     """The parts that Spark, Dask or Hugging Face write, in the order of their names."""
     folder = Path(request.path)
-    paths = [
-        path for path in files_in(folder) if path.suffix.lower() in (".parquet", ".parq", ".pq")
-    ]
+    paths = [one for one in files_in(folder) if one.suffix.lower() in (".parquet", ".parq", ".pq")]
     if not paths:
         raise InputError(f"{folder}: is a folder with no Parquet parts. Name a file in it.")
 
@@ -48,7 +46,8 @@ def _read_parts(
     """The `count` rows of files that share their columns, or as many as the limit allows."""
     keys: list[str] = []
     matrix = None
-    for path, parquet in (part for part in parts if part[1].metadata.num_rows):
+    for part in (one for one in parts if one[1].metadata.num_rows):
+        path, parquet = part
         with reporting_damage(path, pa.ArrowException, KeyError):
             if matrix is None:
                 names = parquet.schema_arrow.names
@@ -57,9 +56,7 @@ def _read_parts(
                 width = _width(path, parquet, columns)
                 rows = limits.check_shape(request.path, count, width, request.limit)
                 matrix = GrowingMatrix(request.path, width, rows)
-            elif set(parquet.schema_arrow.names) != set(names) or width != _width(
-                path, parquet, columns
-            ):
+            elif set(parquet.schema_arrow.names) != set(names) or width != _width(*part, columns):
                 raise InputError(
                     f"{path}: has other columns or another width than the parts before it. "
                     "Keep only the parts of one table in the folder."
@@ -91,9 +88,7 @@ def _describe(path: StrPath, parquet: pq.ParquetFile) -> list[Column]:
     batch = next(parquet.iter_batches(SAMPLE_ROWS, columns=labels), None) if labels else None
     samples = {name: list(map(str, batch[name].to_pylist())) for name in labels if batch}
     kinds |= {name: "list" for name, cells in samples.items() if all(map(is_printed_list, cells))}
-    return [
-        Column(name, kind, samples.get(name, []), name in index) for name, kind in kinds.items()
-    ]
+    return [Column(name, kinds[name], samples.get(name, []), name in index) for name in kinds]
 
 
 def _kind(kind: pa.DataType) -> Kind:

@@ -20,12 +20,8 @@ def find_metadata(request: Request, columns: list[Column]) -> Path | None:
     has_ids = first.kind == "whole" and first.is_distinct and "real" in kinds
     wanted = request.key_column or ""
     is_bare = first.name is None and kinds <= {"whole", "real"} and not has_ids
-    if (
-        not is_bare
-        or wanted == NO_KEYS
-        or wanted.isdecimal()
-        or content_ending(request.path) != ".tsv"
-    ):
+    may_be_named = wanted != NO_KEYS and not wanted.isdecimal()
+    if not (is_bare and may_be_named and content_ending(request.path) == ".tsv"):
         return None
     path = Path(request.path)
     stem, endings = re.split(r"(?i)(?=\.tsv)", path.name, maxsplit=1)

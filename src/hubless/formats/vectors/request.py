@@ -43,7 +43,3 @@ def find(path: StrPath, role: str, wanted: str, names: Sequence[str]) -> int:
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
     raise InputError(f"{path}: {unknown(FLAGS[role], wanted, names[:20])}")
-
-
-def number_rows(count: int, start: int = 0) -> list[str]:
-    return list(map(str, range(start, start + count)))

@@ -25,14 +25,8 @@ def read_delimited(
 
     def vectors() -> Iterator[tuple[str, str | None, Any]]:
         path, start, listed = request.path, layout.skipped + 1, columns[choice.values[0]].kind
-        rows = split_rows(
-            path,
-            lines,
-            layout.separator,
-            first_line=start,
-            words=layout.words,
-            padded=layout.padded,
-        )
+        how: dict[str, Any] = {"words": layout.words, "padded": layout.padded}
+        rows = split_rows(path, lines, layout.separator, first_line=start, **how)
         for row in rows:
             if len(row.cells) != len(columns) and columns[0].name is None:
                 _check_width(f"{path}, line {row.line}", row.cells, len(columns))
@@ -45,9 +39,8 @@ def read_delimited(
             yield f"line {row.line}", None if choice.key is None else cells[choice.key], values
 
     keys, matrix = gather(request, vectors())
-    return Space(
-        decode_keys(request, [key.encode(errors="surrogateescape") for key in keys]), matrix
-    )
+    raw = [key.encode(errors="surrogateescape") for key in keys]
+    return Space(decode_keys(request, raw), matrix)
 
 
 def decode_keys(request: Request, keys: list[bytes]) -> list[str]:

@@ -2,12 +2,11 @@
 
 import json
 import os
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
-from hubless.errors import InputError
+from hubless.errors import InputError, require_extra
 from hubless.formats.spaces import Space
 from hubless.formats.streams import StrPath
 
@@ -26,11 +25,7 @@ def read_token_embeddings(model: StrPath) -> Space:
     here is the plain word in its own letter case, so equal keys pair up between models. Pieces
     that only continue a word are left out, as are numbers, punctuation and special tokens.
     """
-    if not all(map(find_spec, EXTRA_MODULES)):
-        raise InputError(
-            f"{model}: reading a Hugging Face model needs packages that are not installed. "
-            "Install the extra from hubless's folder: pip install '.[models]'."
-        )
+    require_extra("models", f"{model}: reading a Hugging Face model", *EXTRA_MODULES)
     model = os.fspath(model)
     token_of = _whole_words(_required_file(model, TOKENIZER))
     table = _embedding_table(model)

@@ -54,11 +54,8 @@ def check_count(path: StrPath, found: int, claimed: int, limit: int | None) -> N
 def decode_keys(request: Request, keys: list[bytes]) -> list[str]:
     """Keys are UTF-8, but the original tool cuts long words short, even inside a character."""
     decoded = [key.decode(errors="backslashreplace") for key in keys]
-    broken = [
-        text
-        for key, text in zip(keys, decoded, strict=True)
-        if "\\x" in text and text.encode() != key
-    ]
+    both = zip(keys, decoded, strict=True)
+    broken = [text for key, text in both if "\\x" in text and text.encode() != key]
     if broken and request.encoding:
         return [decode(request.path, key, request.encoding) for key in keys]
     if broken:
@@ -128,9 +125,8 @@ def _end_of_phrase(block: bytes, first: int, width: int, has_line_ends: bool) ->
         after = space + 1 + 4 * width
         if is_sound and (not has_line_ends or block[after : after + 1] in b"\n"):
             return space
-        if not (word := _WORD.match(block, space + 1)) or "\ufffd" in word[0].decode(
-            errors="replace"
-        ):
+        word = _WORD.match(block, space + 1)
+        if not word or "\ufffd" in word[0].decode(errors="replace"):
             break
         space = word.end() - 1
     return first

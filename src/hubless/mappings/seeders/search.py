@@ -87,9 +87,8 @@ def find_pairs(training: Training) -> Found | None:
     seeders = list(_by_structure(training, sides, *keyed))
     if len(rows) >= MIN_SHARED_KEYS:
         halves = iter(evidence.folds_of(_known(seeders[0].sides), 2))
-        seeders.insert(
-            0, _Seeder(KEYS, seeders[0].sides, lambda *at: _known(at[:2])[next(halves)], 2)
-        )
+        by_keys = _Seeder(KEYS, seeders[0].sides, lambda *at: _known(at[:2])[next(halves)], 2)
+        seeders.insert(0, by_keys)
     outcome = _first_to_agree(seeders, rng, anchored=False)
     sides, links = outcome.seeder.sides, np.vstack([run.links for run, _ in outcome.runs[:2]])
     found = _found(sides, _finish(sides, links, NO_LINKS, rng), outcome.seeder.name)

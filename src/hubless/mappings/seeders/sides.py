@@ -49,9 +49,7 @@ class Side:
 
     def pick(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """The positions of the most frequent or, with no such order, of a fresh sample."""
-        positions = (
-            np.arange(len(self)) if self.half is None else np.arange(self.half, len(self), 2)
-        )
+        positions = np.arange(self.half or 0, len(self), 1 if self.half is None else 2)
         return (positions if self.by_frequency else rng.permutation(positions))[:count]
 
     def for_restart(self, number: int) -> "Side":
@@ -59,9 +57,8 @@ class Side:
 
         A long list of words stays whole, as a half would lack half of the translations.
         """
-        return (
-            self if self.by_frequency and len(self) >= LONG_LIST else replace(self, half=number % 2)
-        )
+        is_long = self.by_frequency and len(self) >= LONG_LIST
+        return self if is_long else replace(self, half=number % 2)
 
     def view(self, width: int, among: np.ndarray | slice = slice(None)) -> np.ndarray:
         """All vectors on the first axes, at unit length and centred on those `among`."""

@@ -11,6 +11,7 @@ import numpy as np
 
 MIN_STANDARD_ERRORS = 2.0  # by which a method must beat the default to replace it
 Name = TypeVar("Name")
+RESAMPLES = 2000
 
 
 class Difference(NamedTuple):
@@ -49,3 +50,15 @@ def group_totals(values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np
     """The sum of `values` in each group, and the size of each group."""
     position = np.unique(groups, return_inverse=True)[1]
     return np.bincount(position, values), np.bincount(position)
+
+
+def paired_interval(differences: np.ndarray, groups: np.ndarray, seed: int) -> tuple[float, float]:
+    """The 95% percentile bootstrap interval of the mean difference, resampling whole groups.
+
+    A group is a source word or a class, with all its appearances in all folds.
+    """
+    totals, sizes = group_totals(differences, groups)
+    rng = np.random.default_rng(seed)
+    draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(RESAMPLES))
+    low, high = np.percentile([totals[d].sum() / sizes[d].sum() for d in draws], [2.5, 97.5])
+    return float(low), float(high)

@@ -8,14 +8,12 @@ import numpy as np
 
 from hubless.arrays import evenly_spaced, unit_length
 from hubless.datasets.splits import Split, disjoint_splits
-from hubless.mappings.recipe import NotApplicable
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.mappings.transforms import Mapping
-from hubless.search.answers import Answers
 from hubless.search.blocks import MappedRows, gather
 from hubless.search.corrections.registry import entry_of, make_correction
 from hubless.search.engine import search
-from hubless.search.ranks import RankingTask, average_precisions
+from hubless.search.ranks import Answers, RankingTask, average_precisions
 
 FOLDS = 4
 MAX_HELD_GROUPS = 1000
@@ -68,25 +66,12 @@ class MappedFold:
         """Each query's average precision among all the labels, under this correction."""
         correction, answers = make_correction(name, {}), self.fold.answers
         has_reference = name and not entry_of(name).needs_all_queries
-        queries, labels, reference = (
-            (unit_length(rows) if correction.on_unit_vectors else rows).astype("f4", copy=False)
-            for rows in (
-                self.queries,
-                self.labels,
-                self.reference if has_reference else self.queries,
-            )
-        )
+        given = self.queries, self.labels, self.reference if has_reference else self.queries
+        finish = unit_length if correction.on_unit_vectors else np.asarray
+        queries, labels, reference = (finish(rows).astype("f4", copy=False) for rows in given)
         terms = correction.label_terms(reference, labels)
         ranks = correction.rank(queries, labels, terms, 0, answers).ranks
         return 100 * average_precisions(answers.queries, ranks)
-
-
-def require_variation(training: Training) -> None:
-    for side, ids in (("source", training.query_ids), ("target", training.label_ids)):
-        if len(np.unique(ids)) < 2:
-            raise NotApplicable(
-                f"it needs pairs with at least two different {side} vectors, not just one sample"
-            )
 
 
 def is_classification(training: Training) -> bool:
@@ -112,13 +97,9 @@ def _fold(training: Training, split: Split, groups: np.ndarray) -> InnerFold:
         held = held[evenly_spaced(len(held), MAX_HELD_EXAMPLES)]
     query_ids, label_ids = training.query_ids[held], training.label_ids[held]
     queries, labels = held[first_rows(query_ids)], held[first_rows(label_ids)]
-    return InnerFold(
-        replace(training.only(split.train), for_validation=True),
-        training.x[queries],
-        training.y[labels],
-        RankingTask.of(query_ids, label_ids).answers,
-        groups[queries],
-    )
+    kept = replace(training.only(split.train), for_validation=True)
+    answers = RankingTask.of(query_ids, label_ids).answers
+    return InnerFold(kept, training.x[queries], training.y[labels], answers, groups[queries])
 
 
 def _for_retrieval(fold: InnerFold, whole: Training) -> InnerFold:

@@ -1,4 +1,4 @@
-"""Choosing a mapping's settings by cross-validated MAP inside the training pairs."""
+"""Choosing a mapping's settings by cross-validated MAP, and fitting it again at those."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -12,6 +12,7 @@ from hubless.mappings.recipe import Recipe, Settings, Solver
 from hubless.mappings.registry import recipe_of
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Mapping
+from hubless.matching.magnitudes import in_ordinary_units
 from hubless.matching.selection.folds import FOLDS, InnerFold
 
 
@@ -61,3 +62,11 @@ def tune(
         warn(f"{name}: too few distinct pairs to validate on, so its settings are not tuned.")
     progress.report(f"fitting {name}")
     return recipe.prepare(training)(**best), curve
+
+
+def refit(recipe: Recipe, settings: Settings, training: Training) -> Mapping:
+    """A setting that `settings` lacks takes the middle of its grid."""
+    scaled, scaling = in_ordinary_units(training)
+    point = {name: settings.get(name, middle) for name, middle in recipe.middle().items()}
+    mapping = recipe.prepare(scaled)(**point)
+    return scaling.then(mapping) if scaling else mapping

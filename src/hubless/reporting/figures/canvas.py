@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
-from hubless.reporting.text import one_line
+from hubless.reporting.table import one_line
 
 # Okabe and Ito's palette without its yellow, which is faint on white.
 PALETTE = ("#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#555555")
@@ -93,9 +93,8 @@ def log_x_axis(panel: Axes, ticks: Iterable[float], linear_below: float | None =
 
 def legend(figure: Figure, entries: Mapping[str, Style]) -> None:
     """Add a legend below the panels, and make the figure taller to hold it."""
-    columns = max(
-        1, min(len(entries), int(figure.get_figwidth() * 14 / (6 + max(map(len, entries)))))
-    )
+    fitting = int(figure.get_figwidth() * 14 / (6 + max(map(len, entries))))
+    columns = max(1, min(len(entries), fitting))
     figure.set_figheight(figure.get_figheight() + 0.1 + 0.2 * math.ceil(len(entries) / columns))
     handles = [Line2D([], [], **properties) for properties in entries.values()]
     figure.legend(handles, list(entries), loc="outside lower center", ncols=columns)

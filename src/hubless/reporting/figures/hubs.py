@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import seaborn as sns
 
-from hubless.evaluation.hubness import occurrences
+from hubless.evaluation.measures import occurrences
 from hubless.formats.folds import read_scores
 from hubless.reporting.experiments import RIDGE_XY, RIDGE_YX, Experiment
 from hubless.reporting.figures import canvas
@@ -28,14 +28,11 @@ def occurrence_figure(experiments: Sequence[Experiment]) -> Drawing:
         for method, path in experiment.paths["scores"].items():
             scores = next(read_scores(path))
             k = 1 if scores.candidates < FEW_CANDIDATES else 10
-            counts, labels = np.unique(
-                occurrences(scores.top, k, scores.candidates), return_counts=True
-            )
+            retrieved = occurrences(scores.top, k, scores.candidates)
+            counts, labels = np.unique(retrieved, return_counts=True)
             areas = 10 + 420 * labels / scores.candidates
-            dots += [
-                (x, rows[method], area, styles[method]["color"])
-                for x, area in zip(counts, areas, strict=True)
-            ]
+            row, hue = rows[method], styles[method]["color"]
+            dots += [(x, row, area, hue) for x, area in zip(counts, areas, strict=True)]
         x, y, area, colour = map(list, zip(*dots, strict=True))
         sns.scatterplot(x=x, y=y, s=area, c=colour, alpha=0.6, linewidth=0, clip_on=False, ax=panel)
         panel.set_xlim(-0.4, 1.3 * max(x))

@@ -28,11 +28,8 @@ def penalty_figure(experiments: Sequence[Experiment]) -> Drawing:
     )
     for panel, experiment in zip(panels, experiments, strict=True):
         for mapping in _directions([experiment]):
-            points = [
-                point
-                for model in experiment.fits(mapping)
-                for point in model["notes"]["validation"]
-            ]
+            fits = experiment.fits(mapping)
+            points = [point for model in fits for point in model["notes"]["validation"]]
             if points:
                 x, y = ([point[key] for point in points] for key in ("penalty", "map"))
                 sns.lineplot(x=x, y=y, errorbar="sd", ax=panel, **STYLES[mapping])
@@ -50,16 +47,13 @@ def penalty_figure(experiments: Sequence[Experiment]) -> Drawing:
 
 
 def norms_figure(experiments: Sequence[Experiment]) -> Drawing:
-    figure, panels = canvas.panels(
-        [one.name for one in experiments], "Relative norm", "Share of vectors"
-    )
+    names = [one.name for one in experiments]
+    figure, panels = canvas.panels(names, "Relative norm", "Share of vectors")
     entries = {}
     for panel, experiment in zip(panels, experiments, strict=True):
         label = panel.get_ylabel()  # seaborn fills in an empty one
         for mapping, sides in relative_norms(experiment).items():
-            for side, dashes, kind in zip(
-                MAPPED[mapping], ("-", ":"), ("mapped ", ""), strict=True
-            ):
+            for side, dashes, kind in zip(MAPPED[mapping], "-:", ("mapped ", ""), strict=True):
                 style = {"color": STYLES[mapping]["color"], "linestyle": dashes}
                 quantiles = np.quantile(sides[side], np.linspace(0, 1, 200), method="nearest")
                 sns.ecdfplot(x=quantiles, ax=panel, **style)

@@ -30,9 +30,7 @@ def direction_figure(experiments: Sequence[Experiment], measures: Measures) -> D
     shown, remark = _choose_rows(experiments)
     figure = Figure((canvas.WIDTH, 2.1 * len(shown)), layout="constrained")
     for panels, one in zip(figure.subplots(len(shown), 2, squeeze=False), shown, strict=True):
-        for panel, metric, label in zip(
-            panels, ("map", "n1"), ("MAP (%)", "N₁ skewness"), strict=True
-        ):
+        for panel, metric, label in (panels[0], "map", "MAP (%)"), (panels[1], "n1", "N₁ skewness"):
             bars = [
                 (value, title, DIRECTIONS[way][0])
                 for family, title in REGRESSIONS.items()
@@ -46,9 +44,8 @@ def direction_figure(experiments: Sequence[Experiment], measures: Measures) -> D
                 errorbar="sd", err_kws={"linewidth": 1}, legend=False, ax=panel,
             )  # fmt: skip
             canvas.name_panel(panel, one.name if metric == "map" else "", label, "Regression")
-    canvas.legend(
-        figure, {name: {"color": hue, "linewidth": 7} for name, hue in DIRECTIONS.values()}
-    )
+    bars_of = {name: {"color": hue, "linewidth": 7} for name, hue in DIRECTIONS.values()}
+    canvas.legend(figure, bars_of)
 
     def wins(metric: str, sign: int) -> list[bool]:
         return [
@@ -69,12 +66,8 @@ def direction_figure(experiments: Sequence[Experiment], measures: Measures) -> D
 
 
 def cca_figure(experiments: Sequence[Experiment]) -> Drawing:
-    studies = {
-        one.name: {
-            (row["scaled"], row["power"]): row for row in read_table(one.paths["cca"]).to_pylist()
-        }
-        for one in experiments
-    }
+    tables = {one.name: read_table(one.paths["cca"]).to_pylist() for one in experiments}
+    studies = {name: {(r["scaled"], r["power"]): r for r in tables[name]} for name in tables}
     shown, remark = _choose_rows(experiments)
     figure = Figure((canvas.WIDTH, 2.4 * len(shown)), layout="constrained")
     plain: Style = {"color": canvas.GREY, "linestyle": "--"}
@@ -87,9 +80,7 @@ def cca_figure(experiments: Sequence[Experiment]) -> Drawing:
         curves = [(study[side, 1.0], {**style, "markevery": 10}) for side, style in SCALED.items()]
         for row, style in [*curves, (study["labels", 0.0], plain)]:
             held = 100 * np.array(row["firsts_by_norm"])
-            sns.lineplot(
-                x=np.linspace(0, 100, len(held)), y=held, estimator=None, ax=panels[2], **style
-            )
+            panels[2].plot(np.linspace(0, 100, len(held)), held, **style)
         canvas.name_panel(panels[0], one.name, "Power t", "MAP (%)")
         canvas.name_panel(panels[1], "", "Power t", "N₁ skewness")
         canvas.name_panel(panels[2], "", "Shortest labels (%)", "Their first places (%)")

@@ -29,9 +29,7 @@ def claims_figure(paths: Mapping[str, str]) -> Drawing:
     first.set_yticks([1, 10, 100], ["1", "10", "100"])
     first.minorticks_off()
 
-    sns.lineplot(
-        x=ratio["label_scale"], y=ratio["predicted"], estimator=None, ax=second, **PREDICTED
-    )
+    second.plot(ratio["label_scale"], ratio["predicted"], **PREDICTED)
     second.plot(ratio["label_scale"], ratio["observed"], **OBSERVED)
     canvas.name_panel(second, "Theorem 1", "Spread s of the labels", "Δ / mean ‖x − y‖²")
     canvas.log_x_axis(second, ratio["label_scale"][::2])
@@ -69,9 +67,8 @@ def spread_figure(paths: Mapping[str, str]) -> Drawing:
         for spread, side, style in sorted(sides, key=lambda one: -one[0]):
             x, y = (spread * points[f"{side}_{axis}"] for axis in (0, 1))
             sns.scatterplot(x=x, y=y, s=9, alpha=0.45, linewidth=0, ax=panel, **style)
-            panel.add_patch(
-                Circle((0, 0), spread, fill=False, color=style["color"], lw=2, zorder=3)
-            )
+            circle = Circle((0, 0), spread, fill=False, color=style["color"], lw=2, zorder=3)
+            panel.add_patch(circle)
         hubs = np.interp(narrow * spreads[1] / spreads[0], ratio["label_scale"], ratio["n10"])
         panel.text(-5.7, 5.2, f"N₁₀ skewness {hubs:.1f}", fontsize="small", backgroundcolor="white")
         panel.set(xlim=(-6, 6), ylim=(-6, 6), aspect="equal")
@@ -90,9 +87,8 @@ def density_figure(paths: Mapping[str, str]) -> Drawing:
     points, chance = _columns(paths["sample"]), _columns(paths["theorem3"])
     figure, (plane, curve) = canvas.panels(["Queries equally far from y", ""], *COORDINATES, 3.4)
     others = {"color": canvas.GREY, "marker": "."}
-    sns.scatterplot(
-        x=points["label_0"], y=points["label_1"], alpha=0.6, linewidth=0, ax=plane, **others
-    )
+    x, y = points["label_0"], points["label_1"]
+    sns.scatterplot(x=x, y=y, alpha=0.6, linewidth=0, ax=plane, **others)
     for row, name in ((0, "x₁"), (-1, "x₂")):
         query = chance["query_0"][row], chance["query_1"][row]
         plane.add_patch(Circle(query, theory.RADIUS, color=canvas.VERMILION, alpha=0.2))

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hubless.search.answers import NO_ANSWERS, Answers
 from hubless.search.blocks import Rows
 from hubless.search.engine import EUCLIDEAN, Cost, Ranking, search
-from hubless.search.kernels import LINEAR
+from hubless.search.kernels import LINEAR, write_squared_distances
+from hubless.search.ranks import NO_ANSWERS, Answers
 
 
 class Scored(NamedTuple):
@@ -16,11 +16,6 @@ class Scored(NamedTuple):
     labels: np.ndarray
     scores: np.ndarray
     ranks: np.ndarray
-
-    @classmethod
-    def empty(cls, queries: int, k: int) -> "Scored":
-        """For a search with no queries or no labels."""
-        return cls(np.empty((queries, k), np.int64), np.empty((queries, k)), NO_ANSWERS.labels)
 
 
 class Correction:
@@ -42,7 +37,7 @@ class Correction:
         return EUCLIDEAN if type(self) is Correction else Cost(LINEAR, terms)
 
     def scores(self, ranking: Ranking) -> np.ndarray:
-        return -np.sqrt(ranking.costs)
+        return -np.sqrt(ranking.costs) if type(self) is Correction else -ranking.costs
 
     def rank(
         self, queries: np.ndarray, labels: Rows, terms: np.ndarray, k: int, answers: Answers
@@ -52,6 +47,18 @@ class Correction:
         ranking = search(queries, labels, k, cost=cost, answers=answers, plain_k=plain_k)
         scores = self.scores(ranking) if ranking.costs.size else ranking.costs
         return Scored(ranking.labels, scores, ranking.ranks)
+
+    def rank_shortlist(
+        self, query: np.ndarray, vectors: np.ndarray, terms: np.ndarray, k: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As a linear `rank`, for one query and a few `vectors`, with a row of `terms` for each."""
+        squared = np.empty(len(vectors))
+        write_squared_distances(vectors, query, squared)
+        costs = squared * terms[:, 0] + terms[:, 1]
+        best = costs.argsort(kind="stable")[:k]
+        nearest = np.sort(squared)[None, : self.query_neighbours]
+        ranking = Ranking(best[None], costs[None, best], NO_ANSWERS.labels, nearest)
+        return best, self.scores(ranking)[0]
 
 
 def linear_terms(

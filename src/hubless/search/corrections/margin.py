@@ -4,7 +4,7 @@ import numpy as np
 
 from hubless.search.blocks import Rows
 from hubless.search.corrections.base import Correction
-from hubless.search.engine import Cost, Ranking, search
+from hubless.search.engine import Cost, search
 from hubless.search.kernels import RATIO
 
 MIN_COSINE = 1e-3  # a mean cosine of zero or less would reverse the order of the ratios
@@ -24,9 +24,6 @@ class Margin(Correction):
 
     def cost(self, queries: np.ndarray, labels: Rows, terms: np.ndarray) -> Cost:
         return Cost(RATIO, terms, self._terms(queries, labels))
-
-    def scores(self, ranking: Ranking) -> np.ndarray:
-        return -ranking.costs
 
     def _terms(self, vectors: Rows, others: Rows) -> np.ndarray:
         cosines = 1 - search(vectors, others, self.k).costs.mean(axis=1) / 2

@@ -4,7 +4,7 @@ import numpy as np
 
 from hubless.search.blocks import Rows
 from hubless.search.corrections.base import Correction, positive
-from hubless.search.engine import Cost, Ranking
+from hubless.search.engine import Cost
 from hubless.search.kernels import PROXIMITY
 from hubless.search.reductions import distance_moments
 
@@ -20,6 +20,3 @@ class MutualProximity(Correction):
 
     def cost(self, queries: np.ndarray, labels: Rows, terms: np.ndarray) -> Cost:
         return Cost(PROXIMITY, terms, positive(distance_moments(queries, labels)))
-
-    def scores(self, ranking: Ranking) -> np.ndarray:
-        return -ranking.costs

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from hubless.search.corrections.base import Correction
 
 
-class CorrectionEntry(NamedTuple):
+class Entry(NamedTuple):
     """`home` is "module.Class" in this package; `settings` are its arguments and their defaults."""
 
     home: str
@@ -21,24 +21,22 @@ class CorrectionEntry(NamedTuple):
         return f"{__package__}.{self.home.partition('.')[0]}"
 
 
-UNCORRECTED = CorrectionEntry("base.Correction", "")
+UNCORRECTED = Entry("base.Correction", "")
 CORRECTIONS = {
-    "nicdm": CorrectionEntry("nicdm.Nicdm", "NICDM", {"k": 10}),
-    "csls": CorrectionEntry("csls.Csls", "CSLS", {"k": 10}),
-    "nnn": CorrectionEntry("nnn.Nnn", "NNN", {"k": 16, "alpha": 0.75}),
-    "margin": CorrectionEntry("margin.Margin", "ratio margin", {"k": 4}),
-    "local-scaling": CorrectionEntry("local_scaling.LocalScaling", "local scaling", {"k": 10}),
-    "mutual-proximity": CorrectionEntry("mutual_proximity.MutualProximity", "mutual proximity"),
-    "inverted-softmax": CorrectionEntry(
-        "inverted_softmax.InvertedSoftmax", "inv. softmax", {"beta": 30.0}
-    ),
-    "sinkhorn": CorrectionEntry(
+    "nicdm": Entry("nicdm.Nicdm", "NICDM", {"k": 10}),
+    "csls": Entry("csls.Csls", "CSLS", {"k": 10}),
+    "nnn": Entry("nnn.Nnn", "NNN", {"k": 16, "alpha": 0.75}),
+    "margin": Entry("margin.Margin", "ratio margin", {"k": 4}),
+    "local-scaling": Entry("local_scaling.LocalScaling", "local scaling", {"k": 10}),
+    "mutual-proximity": Entry("mutual_proximity.MutualProximity", "mutual proximity"),
+    "inverted-softmax": Entry("inverted_softmax.InvertedSoftmax", "inv. softmax", {"beta": 30.0}),
+    "sinkhorn": Entry(
         "sinkhorn.Sinkhorn", "Sinkhorn", {"temperature": 0.25, "iterations": 30}, True
     ),
 }
 
 
-def entry_of(name: str | None) -> CorrectionEntry:
+def entry_of(name: str | None) -> Entry:
     return CORRECTIONS[name] if name else UNCORRECTED
 
 

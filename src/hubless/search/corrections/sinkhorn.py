@@ -5,7 +5,6 @@ import numpy as np
 from hubless.arrays import evenly_spaced
 from hubless.search.blocks import Rows, gather
 from hubless.search.corrections.base import Correction, linear_terms, positive
-from hubless.search.engine import Ranking
 from hubless.search.reductions import soft_minimum
 
 SPREAD_SAMPLE = 1000
@@ -31,9 +30,6 @@ class Sinkhorn(Correction):
             offsets = -soft_minimum(labels, reference, temperature, query_offsets)
             offsets -= offsets.mean()
         return linear_terms(len(labels), offset=offsets)
-
-    def scores(self, ranking: Ranking) -> np.ndarray:
-        return -ranking.costs
 
 
 def _interaction_spread(queries: np.ndarray, labels: np.ndarray) -> float:
