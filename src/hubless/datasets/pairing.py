@@ -36,7 +36,7 @@ def in_order_of(space: Space, other: Space) -> np.ndarray:
 def known_class_rows(names: Sequence[str], classes: Sequence[str], place: str) -> np.ndarray:
     """The row of each of `names`, read from `place`, among `classes`."""
     if (rows := class_rows(names, classes)).min() < 0:
-        raise InputError(f"{place}: {unknown('class', names[rows.argmin()], classes)}")
+        raise InputError(f"{place}: {unknown('class', names[int(rows.argmin())], classes)}")
     return rows
 
 

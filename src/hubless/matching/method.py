@@ -36,8 +36,8 @@ class Method(NamedTuple):
     def fitted(self) -> "Method":
         """The part that the fit depends on, so that methods which agree in it can share one.
 
-        `auto` races under a correction that needs all queries: self-learning, which may win
-        otherwise, fixes its wrong guesses in the mapping, where balancing cannot undo them.
+        `auto` must choose under a correction that needs all queries. Self-learning may win without
+        it, but fixes its wrong guesses in the mapping, where balancing cannot undo them.
         """
         return self if self.mapping == AUTO and self.needs_all_queries else Method(self.mapping)
 
