@@ -92,10 +92,6 @@ def read_scores(path: str) -> Iterator[FoldScores]:
         queries = part["query"].to_numpy()
         top, answers, ranks = (part[name].combine_chunks() for name in ("top", "answers", "ranks"))
         asked = np.repeat(queries, np.diff(answers.offsets.to_numpy()))
-        yield FoldScores(
-            queries,
-            top.flatten().to_numpy().reshape(count, -1),
-            PairRows(asked, answers.flatten().to_numpy()),
-            ranks.flatten().to_numpy(),
-            part["candidates"][0].as_py(),
-        )
+        top, answers, ranks = (column.flatten().to_numpy() for column in (top, answers, ranks))
+        right, candidates = PairRows(asked, answers), part["candidates"][0].as_py()
+        yield FoldScores(queries, top.reshape(count, -1), right, ranks, candidates)

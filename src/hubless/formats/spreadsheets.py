@@ -69,11 +69,7 @@ def _defuse(text: pl.Series) -> pl.Series:
 def answers_table(queries: Sequence[str], labels: np.ndarray, scores: np.ndarray) -> pl.DataFrame:
     """`query`, `rank`, `label` and `score`, from a row of labels and of scores for each query."""
     rows, ranks = np.indices(labels.shape).reshape(2, -1)
-    return pl.DataFrame(
-        {
-            "query": pl.Series(queries, dtype=pl.String).gather(rows),
-            "rank": ranks + 1,
-            "label": pl.Series(list(map(str, labels.ravel())), dtype=pl.String),
-            "score": scores.ravel().astype(np.float64),
-        }
-    )
+    asked = pl.Series(queries, dtype=pl.String).gather(rows)
+    found = pl.Series(list(map(str, labels.ravel())), dtype=pl.String)
+    columns = {"query": asked, "rank": ranks + 1, "label": found}
+    return pl.DataFrame(columns | {"score": scores.ravel().astype(np.float64)})

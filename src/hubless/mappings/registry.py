@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 class Entry(NamedTuple):
     """
-    home         the module of this package that holds a recipe of the mapping's name
+    home         where the recipe is, as "module.name" within this package
     title        the mapping's name in tables and figures
     in_auto      whether `auto` compares it
     is_costly    whether it is slow, so that `auto` prefers any other mapping that is as good
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 
     @property
     def module(self) -> str:
-        return f"{__package__}.{self.home}"
+        return f"{__package__}.{self.home.partition('.')[0]}"
 
 
 def _without_pairs(home: str, title: str) -> Entry:
@@ -36,34 +36,43 @@ def _without_pairs(home: str, title: str) -> Entry:
 
 
 MAPPINGS = {
-    "identity": _without_pairs("one_space", "Cosine")._replace(pairs_only=True),
-    "centre": _without_pairs("one_space", "Centred"),
-    "whiten": _without_pairs("one_space", "Partly whitened"),
-    "self-adapter": _without_pairs("self_adapter", "Self-adapter"),
-    "adapter": Entry("adapter", "Adapter", one_space=True, pairs_only=True),
-    "ridge-yx": Entry("ridge", "Ridge Y→X", pairs_only=True),
-    "ridge-xy": Entry("ridge", "Ridge X→Y", pairs_only=True),
-    "procrustes": Entry("procrustes", "Procrustes"),
-    "muse": Entry("procrustes", "MUSE's Procrustes", in_auto=False, pairs_only=True),
-    "ridge-yx-whitened": Entry("ridge", "Whitened ridge Y→X", pairs_only=True),
-    "cca": Entry("cca", "CCA", pairs_only=True),
-    "vecmap": Entry("vecmap", "VecMap"),
-    "eszsl": Entry("eszsl", "ESZSL", pairs_only=True),
-    "sae": Entry("sae", "SAE", pairs_only=True),
-    "robust-procrustes": Entry("procrustes", "Robust Procrustes"),
-    "document-procrustes": Entry("documents", "Procrustes on documents", in_auto=False),
-    "document-self-learning": Entry("documents", "Self-learning from queries", in_auto=False),
-    "kernel-ridge-yx": Entry("kernel_ridge", "Kernel ridge Y→X", is_costly=True, pairs_only=True),
-    "kernel-ridge-xy": Entry("kernel_ridge", "Kernel ridge X→Y", in_auto=False, pairs_only=True),
-    "self-learning": Entry("self_learning", "Self-learning", in_auto=False),
-    "contrastive": Entry("contrastive", "Contrastive", is_costly=True),
-    "kernel-ridge": Entry("kernel_ridge", "Kernel ridge, both ways", in_auto=False),
-    "ensemble": Entry("kernel_ridge", "Ensemble", in_auto=False),
-    "prototypes": Entry("prototypes", "Prototypes", in_auto=False, pairs_only=True),
-    "network-yx": Entry("network", "Network Y→X", in_auto=False, pairs_only=True),
-    "network-xy": Entry("network", "Network X→Y", in_auto=False, pairs_only=True),
+    "identity": _without_pairs("one_space.identity", "Cosine")._replace(pairs_only=True),
+    "centre": _without_pairs("one_space.centre", "Centred"),
+    "whiten": _without_pairs("one_space.whiten", "Partly whitened"),
+    "self-adapter": _without_pairs("self_adapter.self_adapter", "Self-adapter"),
+    "adapter": Entry("adapter.adapter", "Adapter", one_space=True, pairs_only=True),
+    "ridge-yx": Entry("ridge.ridge_yx", "Ridge Y→X", pairs_only=True),
+    "ridge-xy": Entry("ridge.ridge_xy", "Ridge X→Y", pairs_only=True),
+    "procrustes": Entry("procrustes.procrustes", "Procrustes"),
+    "muse": Entry("procrustes.muse", "MUSE's Procrustes", in_auto=False, pairs_only=True),
+    "ridge-yx-whitened": Entry("ridge.ridge_yx_whitened", "Whitened ridge Y→X", pairs_only=True),
+    "cca": Entry("cca.cca", "CCA", pairs_only=True),
+    "vecmap": Entry("vecmap.vecmap", "VecMap"),
+    "eszsl": Entry("eszsl.eszsl", "ESZSL", pairs_only=True),
+    "sae": Entry("sae.sae", "SAE", pairs_only=True),
+    "robust-procrustes": Entry("procrustes.robust_procrustes", "Robust Procrustes"),
+    "document-procrustes": Entry(
+        "documents.document_procrustes", "Procrustes on documents", in_auto=False
+    ),
+    "document-self-learning": Entry(
+        "documents.document_self_learning", "Self-learning from queries", in_auto=False
+    ),
+    "kernel-ridge-yx": Entry(
+        "kernel_ridge.kernel_ridge_yx", "Kernel ridge Y→X", is_costly=True, pairs_only=True
+    ),
+    "kernel-ridge-xy": Entry(
+        "kernel_ridge.kernel_ridge_xy", "Kernel ridge X→Y", in_auto=False, pairs_only=True
+    ),
+    "self-learning": Entry("self_learning.self_learning", "Self-learning", in_auto=False),
+    "contrastive": Entry("contrastive.contrastive", "Contrastive", is_costly=True),
+    "kernel-ridge": Entry("kernel_ridge.kernel_ridge", "Kernel ridge, both ways", in_auto=False),
+    "ensemble": Entry("kernel_ridge.ensemble", "Ensemble", in_auto=False),
+    "prototypes": Entry("prototypes.prototypes", "Prototypes", in_auto=False, pairs_only=True),
+    "network-yx": Entry("network.network_yx", "Network Y→X", in_auto=False, pairs_only=True),
+    "network-xy": Entry("network.network_xy", "Network X→Y", in_auto=False, pairs_only=True),
 }
 
 
 def recipe_of(name: str) -> "Recipe":
-    return getattr(import_module(MAPPINGS[name].module), name.replace("-", "_"))
+    entry = MAPPINGS[name]
+    return getattr(import_module(entry.module), entry.home.partition(".")[2])

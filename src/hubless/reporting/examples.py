@@ -49,18 +49,12 @@ def examples_of(experiment: Experiment, measures: Measures) -> dict[str, Any]:
         texts, photos = {row: f"example {row}" for row in answers}, {}  # Its key is its answer.
 
     def query(position: int, row: int) -> dict[str, Any]:
-        return {
-            "text": texts[row],
-            "photo": photos.get(row),
-            "answers": [labels[label] for label in answers[row]],
-            "rankings": [
-                (
-                    [(labels[one], one in answers[row]) for one in fold.top[position, :ANSWERS]],
-                    fold.ranks[fold.right.source == row].min(),
-                )
-                for fold in folds
-            ],
-        }
+        right = [labels[label] for label in answers[row]]
+        ranked = []
+        for fold in folds:
+            top = [(labels[one], one in answers[row]) for one in fold.top[position, :ANSWERS]]
+            ranked.append((top, fold.ranks[fold.right.source == row].min()))
+        return {"text": texts[row], "photo": photos.get(row), "answers": right, "rankings": ranked}
 
     return {
         "experiment": name,

@@ -1,6 +1,7 @@
 """How unevenly each method retrieves labels, and what that costs."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 import seaborn as sns
@@ -87,10 +88,5 @@ def _titles(experiments: Sequence[Experiment]) -> dict[str, str]:
 def _styles(titles: dict[str, str]) -> dict[str, dict[str, str]]:
     """The two directions of ridge keep their colours in every figure."""
     order = list(dict.fromkeys([RIDGE_XY, RIDGE_YX, *titles]))
-    return {
-        method: {
-            "color": canvas.PALETTE[order.index(method) % len(canvas.PALETTE)],
-            "marker": canvas.MARKERS[order.index(method) % len(canvas.MARKERS)],
-        }
-        for method in titles
-    }
+    looks = dict(zip(order, zip(cycle(canvas.PALETTE), cycle(canvas.MARKERS)), strict=False))
+    return {method: {"color": looks[method][0], "marker": looks[method][1]} for method in titles}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import cycle, islice
 
 import numpy as np
 import polars as pl
@@ -18,13 +19,10 @@ RECALLS = np.linspace(0.01, 1, 100)
 
 def precision_recall_figure(experiments: Sequence[Experiment], measures: Measures) -> Drawing:
     titles = {method: one.title_of(method) for one in experiments for method in one.methods}
+    colours = islice(cycle(canvas.PALETTE), 1, None)
     styles: dict[str, Style] = {
-        method: {
-            "color": canvas.PALETTE[(number + 1) % len(canvas.PALETTE)],
-            "linestyle": canvas.DASHES[number % len(canvas.DASHES)],
-            "marker": canvas.MARKERS[number % len(canvas.MARKERS)],
-        }
-        for number, method in enumerate(titles)
+        method: {"color": next(colours), "linestyle": dashes, "marker": marker}
+        for method, dashes, marker in zip(titles, cycle(canvas.DASHES), cycle(canvas.MARKERS))
     }
     names = [one.name for one in experiments]
     figure, panels = canvas.panels(names, "Pairwise recall", "Pairwise precision", 3.4)
