@@ -151,7 +151,7 @@ def test_a_photo_is_read_as_a_viewer_shows_it(pillow, name, mode, colour, option
 
 
 def test_without_the_extra_one_message_says_what_to_install(monkeypatch):
-    monkeypatch.setattr("hubless.encoding.encoders.find_spec", lambda name: None)
+    monkeypatch.setattr("hubless.errors.find_spec", lambda name: None)
     Path("a.txt").write_text("a text")
     result = CliRunner().invoke(app, ["encode", "a.txt", "-o", "a.parquet", "--model", "any"])
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)

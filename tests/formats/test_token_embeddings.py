@@ -1,4 +1,5 @@
 import json
+import sys
 
 import ml_dtypes
 import numpy as np
@@ -8,7 +9,6 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from hubless.errors import InputError
-from hubless.formats.vectors import token_embeddings
 from hubless.formats.vectors.token_embeddings import read_token_embeddings
 
 # The same eight kinds of token in each scheme: rows 2, 5 and 7 are whole words.
@@ -97,6 +97,6 @@ def test_a_model_without_tokens(tmp_path):
 
 
 def test_the_missing_extra_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(token_embeddings, "find_spec", lambda _: None)
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.raises(InputError, match=r"\.\[models\]"):
         read_token_embeddings(tmp_path)

@@ -6,15 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from hubless.errors import InputError, require_extra, unknown
+from hubless.errors import InputError, unknown
 from hubless.index.labels import MappedLabels
 from hubless.matching.model import Model
 
-# Each back end's class, which loads when it is used, and the modules of the extra of its name.
+# A back end's module loads when it is used. Its name is also that of the extra that it needs.
 BACKENDS = {
-    "exact": ("exact:ExactBackend",),
-    "faiss": ("approximate:FaissBackend", "faiss"),
-    "pgvector": ("postgres:PostgresBackend", "psycopg"),
+    "exact": "exact:ExactBackend",
+    "faiss": "approximate:FaissBackend",
+    "pgvector": "postgres:PostgresBackend",
 }
 URL_SCHEMES = ("postgresql://", "postgres://")
 # By file name: an array for .npy, a dictionary of arrays for .npz, and plain values for .json.
@@ -93,9 +93,13 @@ def backend_name(backend: str) -> str:
 
 
 def backend_class(name: str) -> type[Backend]:
-    home, *modules = BACKENDS[name]
-    require_extra(name, f"the back end {name}", *modules)
-    return resolve_name(f"{__package__}.{home}")
+    try:
+        return resolve_name(f"{__package__}.{BACKENDS[name]}")
+    except ImportError as error:  # psycopg may be there and still lack its library
+        raise InputError(
+            f"the back end {name} needs a package that is missing ({error}). "
+            f'In a clone of hubless, run: pip install ".[{name}]"'
+        ) from error
 
 
 def require_foldable_for(name: str, model: Model) -> None:
