@@ -1,5 +1,7 @@
 import os
 import shutil
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,30 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Every process from here on, the workers too, begins with tests/startup/sitecustomize.py."""
+    if hasattr(config, "workerinput"):
+        return
+    patch = pytest.MonkeyPatch()
+    config.add_cleanup(patch.undo)
+    patch.setenv("PYTHONPATH", str(Path(__file__).with_name("startup")), prepend=os.pathsep)
+    if sys.platform == "linux" and not config.getoption("--cold", False):
+        servers = tempfile.TemporaryDirectory(prefix="warm-", dir="/tmp")  # short, for sockets
+        config.add_cleanup(servers.cleanup)
+        patch.setenv("WARM_SERVERS", servers.name)
+        patch.setenv("WARM_OWNER", str(os.getpid()))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="fork no process from a warm server")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, as Slurm's tests mostly wait."""
+    return os.cpu_count() + 1
 
 
 @pytest.fixture(scope="session")
@@ -44,9 +70,7 @@ def made_once(tmp_path_factory):
 
 
 def pytest_collection_modifyitems(items):
-    """The long files go first, so that the workers end together.
-
-    Slurm's leads: it mostly waits, which leaves a core to the installs that CI starts before it.
-    """
-    long = ("tests/test_manual.py", "tests/workflow/", "tests/release/")
+    """The long files go first, so that the workers end together."""
+    long = ("tests/test_manual.py", "tests/workflow/", "tests/release/", "tests/reporting/")
+    long += ("tests/encoding/", "tests/matching/", "tests/names/")
     items.sort(key=lambda item: ("slurm" not in item.keywords, not item.nodeid.startswith(long)))

@@ -16,6 +16,7 @@ from pathlib import Path
 import postgres_server
 import pytest
 from pretrained import require_models
+from startup import warm
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -74,6 +75,9 @@ def newcomer(page, tmp_path, monkeypatch, request):
     for name in ("config", "examples", "workflow"):
         Path(name).symlink_to(ROOT / name)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    if page.name != "encode.md":  # That one loads PyTorch as a user does.
+        for name, value in warm.environment().items():
+            monkeypatch.setenv(name, value)
     with ExitStack() as servers:
         if "DATABASE_URL" in shell:
             monkeypatch.setenv("DATABASE_URL", servers.enter_context(postgres_server.running()).url)

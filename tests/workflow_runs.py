@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
+from startup import warm
 
 ROOT = Path(__file__).parents[1]
 METRICS = "results/metrics.parquet"
@@ -59,13 +60,18 @@ def start(
     root=ROOT,
     configfiles=(),
     python=sys.executable,
+    cold=False,
     **options,
 ):
     """Start Snakemake in `folder`, as the leader of a process group.
 
     `config` is laid over the `configfiles`, and they over the defaults. `arguments` are targets,
     then flags. `root` is the checkout, and `options` go to `subprocess.Popen`.
+
+    Its processes are forks of warm ones, unless it is `cold` or has an `env` or `options`.
     """
+    if not (cold or env or options):
+        env = warm.environment()
     Path(folder).mkdir(parents=True, exist_ok=True)
     Path(folder, "test-config.yaml").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
     command = [python, "-m", "snakemake", *arguments, "-s", Path(root, "Snakefile")]
@@ -106,7 +112,8 @@ def copy_checkout(folder):
     (folder / "resources").mkdir()
     for file in ("Snakefile", "resources/published.tsv"):
         shutil.copy(ROOT / file, folder / file)
-    return {"root": folder, "env": {"PYTHONPATH": str(folder / "src")}}
+    folders = [str(ROOT / "tests" / "startup"), str(folder / "src")]
+    return {"root": folder, "env": {"PYTHONPATH": os.pathsep.join(folders)}}
 
 
 def read_metrics(folder):

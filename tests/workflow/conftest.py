@@ -1,6 +1,4 @@
-import os
 import shutil
-from pathlib import Path
 
 import pytest
 from tiny_workflow import CONFIG, write_data
@@ -13,7 +11,7 @@ def clean_run(made_once):
 
     def make(folder):
         write_data(folder / "data")
-        run = snakemake(folder, CONFIG, METRICS)
+        run = snakemake(folder, CONFIG, METRICS, cold=True)
         assert run.ok, run.output
 
     return made_once("clean", make)
@@ -37,15 +35,11 @@ def unstarted(clean_run, tmp_path):
 
 @pytest.fixture
 def trap(tmp_path):
-    """The environment in which a run's Python processes spring tests/workflow/trap."""
+    """The environment in which a run's Python processes spring tests/startup/trap.py."""
 
     def environment(event, path, action):
         sprung = tmp_path / "sprung"
         sprung.unlink(missing_ok=True)
-        folders = [str(Path(__file__).with_name("trap")), os.environ.get("PYTHONPATH")]
-        return {
-            "PYTHONPATH": os.pathsep.join(filter(None, folders)),
-            "TRAP": "\n".join([event, path, action, str(sprung)]),
-        }
+        return {"TRAP": "\n".join([event, path, action, str(sprung)])}
 
     return environment

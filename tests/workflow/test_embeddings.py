@@ -49,7 +49,8 @@ def encoded(tmp_path_factory):
     """The folder of a run, and the passages as two shards gave them before it."""
     require_models(TEXT_MODEL, PHOTO_MODEL)
     folder = tmp_path_factory.mktemp("encoded")
-    scattered = snakemake(folder, CONFIG, PASSAGES, "--set-scatter", "encode=2", cores=2)
+    scatter = "--set-scatter", "encode=2"
+    scattered = snakemake(folder, CONFIG, PASSAGES, *scatter, cores=2, cold=True)
     assert scattered.ok, scattered.output
     assert "spaces/shards/passages/2-of-2.parquet" in scattered.jobs
     gathered = read_space(folder / PASSAGES)

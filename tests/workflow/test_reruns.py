@@ -142,7 +142,7 @@ def test_a_space_is_built_once_and_the_cores_change_no_figure(unstarted, clean_f
     again = CONFIG["experiments"]["words"] | {"methods": ["ridge-yx"]}
     experiments = CONFIG["experiments"] | {"again": again}
     config = CONFIG | {"run": ["words", "again"], "experiments": experiments}
-    run = snakemake(unstarted, config, METRICS, cores=3)
+    run = snakemake(unstarted, config, METRICS, cores=3, cold=True)
     assert run.ok, run.output
     assert run.output.count("output: results/spaces/") == 2
     figures = read_metrics(unstarted)
