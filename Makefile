@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 BENCHMARKS := search index ridge_grid reading word2vec cannot_link commands stages millions
 
-.PHONY: run install test lint format schema bench
+.PHONY: run install test lint format docs schema bench
 
 run: $(RUNNABLE)
 	$(BIN)/python -m snakemake --cores $(CORES)
@@ -41,6 +41,9 @@ format: $(INSTALLED)
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 	$(BIN)/snakefmt Snakefile workflow
+
+docs: $(INSTALLED)
+	$(BIN)/mkdocs build
 
 schema: $(INSTALLED)
 	$(BIN)/python -c 'import json; from hubless.pipeline.config import Config; print(json.dumps(Config.model_json_schema(), indent=1))' > workflow/schemas/config.schema.json
