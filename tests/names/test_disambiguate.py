@@ -126,7 +126,7 @@ def test_a_model_is_given_each_title_once(tmp_path, monkeypatch):
             asked.extend(texts)
             return [Encoded(np.array([text.count(c) for c in "aeiou"], "f4")) for text in texts]
 
-    monkeypatch.setattr(encoders, "require_extra", lambda: None)
+    monkeypatch.setattr(encoders, "EXTRA_MODULES", ())
     monkeypatch.setattr(encoders, "load_encoder", lambda *_: Letters())
     (export := generate_export(60)).write_csv(tmp_path / "in.csv")
     arguments = tmp_path / "in.csv", "-o", tmp_path / "out.csv", "--model", "letters"
