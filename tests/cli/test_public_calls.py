@@ -137,6 +137,8 @@ def test_disambiguate():
         assert_frame_equal(pl.read_parquet("out.parquet"), result.records)
         assert_frame_equal(pl.read_parquet("out.people.parquet"), result.people)
         assert summary == result.summary
+    assert hubless.disambiguate(records, random_state=-(2**32)).summary == summary
+    assert hubless.disambiguate(records, random_state=None).records.height == records.height
 
 
 def test_help_lists_every_command_under_its_job_with_its_whole_summary():

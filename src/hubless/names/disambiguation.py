@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from hubless.arrays import as_seed
 from hubless.encoding.encode import encode
 from hubless.errors import InputError, unknown, warn
 from hubless.formats.inputs import as_file, is_frame, is_path
@@ -84,7 +85,7 @@ def disambiguate(
     embed = (lambda titles: encode(titles, model).matrix) if model else None
     only, source = [names] if isinstance(names, str) else names, ", ".join(sources)
     try:
-        clusters = cluster_records(fields, method, random_state, only, embed)
+        clusters = cluster_records(fields, method, as_seed(random_state) % 2**32, only, embed)
     except InputError as error:
         raise InputError(f"{source}: {error}") from error
 
