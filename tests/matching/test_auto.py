@@ -51,6 +51,13 @@ def test_clear_losers_drop_out_unless_the_groups_are_few():
     assert results.worth_another_fold(methods) == methods
 
 
+@pytest.mark.parametrize(("errors", "is_kept"), [(2.3, True), (2.7, False)])
+def test_a_simple_method_outlasts_a_lead_that_may_be_luck(errors, is_kept):
+    error = 9 * NOISE[1].std(ddof=1) / 400**0.5
+    results, methods = cross_validated(ridge_yx=(50, 0), contrastive=(50 + errors * error, 9))
+    assert (Method("ridge-yx") in results.worth_another_fold(methods)) == is_kept
+
+
 def test_auto_finds_a_mapping_that_is_far_from_linear():
     rng = np.random.default_rng(0)
     y = rng.normal(size=(900, 6))

@@ -27,6 +27,7 @@ CORRECTIONS = (None, "csls")
 EXTRA_CORRECTIONS = ("nicdm", "inverted-softmax")  # tried only on mappings close to the best
 CLOSE_TO_BEST = 0.96  # as a share of the best MAP
 MIN_GAIN = 0.5  # the MAP that a more complex method must be able to gain, to be worth another fold
+ERRORS_TO_DROP = 2.5  # more than the usual two, because the best of many methods is often lucky
 MIN_GROUPS_TO_DROP = 20  # with fewer words or classes, a standard error is itself unreliable
 
 
@@ -91,7 +92,7 @@ class _CrossValidation:
         if len(np.unique(np.concatenate(self.groups))) < MIN_GROUPS_TO_DROP:
             return methods
         best = max(methods, key=self.mean)
-        methods = [m for m in methods if not self.difference(best, m).is_significant()]
+        methods = [m for m in methods if self.difference(m, best).upper_bound(ERRORS_TO_DROP) >= 0]
         preferred = self.within_one_error(methods)[0]
         return [
             method
