@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from hubless.arrays import squared_norms
 from hubless.index.index import Index
 from hubless.matching.model import Model
 from hubless.matching.record import Calibration
@@ -66,7 +67,7 @@ def class_scores(model: Model, x: np.ndarray, labels: np.ndarray) -> Iterator[np
         scores = np.empty(ranked.shape)
         np.put_along_axis(scores, columns, ranked, axis=1)
         if model.method.correction is None:
-            norms = np.square(model.map_queries(x[rows]), dtype=np.float64).sum(axis=1)
+            norms = squared_norms(model.map_queries(x[rows]))
             scores = (norms[:, None] - scores**2) / 2
         yield scores
 

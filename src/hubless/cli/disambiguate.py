@@ -9,9 +9,9 @@ from hubless.cli import arguments as args
 from hubless.cli.arguments import argument, option
 from hubless.cli.console import show_table, working
 from hubless.errors import InputError
-from hubless.names.registry import DEFAULT_METHOD, METHODS
+from hubless.names.registry import DEFAULT_METHOD, LABEL_FREE
 
-LABEL_FREE = ", ".join(name for name, method in METHODS.items() if not method.uses_labels)
+METHOD_NAMES = ", ".join(LABEL_FREE)
 SHOWN_NAMES = 50
 
 
@@ -27,7 +27,7 @@ def disambiguate(
     output: Annotated[
         Path, args.output_option("FILE", "The .csv, .tsv or .parquet file to write.")
     ],
-    method: Annotated[str, option("NAME", f"How to cluster: {LABEL_FREE}.")] = DEFAULT_METHOD,
+    method: Annotated[str, option("NAME", f"How to cluster: {METHOD_NAMES}.")] = DEFAULT_METHOD,
     seed: args.Seed = 0,
     as_json: args.AsJson = False,
     name: Annotated[

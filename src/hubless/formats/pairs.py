@@ -65,9 +65,20 @@ def read_pairs(
     >>> ("Hund", "dog") in hubless.read_pairs("examples/words/test.tsv")
     True
     """
+    source, target = KeyIndex(source_keys), KeyIndex(target_keys)
+    return _read_keys(path, source, target, languages, swap, encoding)
+
+
+def _read_keys(
+    path: Any,
+    source: KeyIndex,
+    target: KeyIndex,
+    languages: tuple[str, str] | None = None,
+    swap: bool = False,
+    encoding: str | None = None,
+) -> list[tuple[str, str]]:
     name = path if is_path(path) else "pairs"
     if is_path(path):
-        source, target = KeyIndex(source_keys), KeyIndex(target_keys)
 
         def count_known(text: str) -> int:
             words = re.findall(r'[^\s,;"]+', text[:SAMPLE_CHARACTERS])
@@ -86,15 +97,6 @@ def read_pairs(
     return list(dict.fromkeys((right, left) if swap else (left, right) for left, right in words))
 
 
-def pair_rows(
-    pairs: Any, source_keys: Sequence[str], target_keys: Sequence[str], **options: Any
-) -> Pairs:
-    """Read `pairs`, and find each key's row on its side. `options` go to `read_pairs`."""
-    words = read_pairs(pairs, source_keys, target_keys, **options)
-    name = pairs if is_path(pairs) else "pairs"
-    return _look_up(name, words, KeyIndex(source_keys), KeyIndex(target_keys))
-
-
 def read_names(path: StrPath, encoding: str | None = None) -> list[str]:
     """Read one class name a line. A number before every name, as in AwA's lists, is dropped."""
     lines = split_lines(read_list(path, encoding))
@@ -109,8 +111,10 @@ def read_names(path: StrPath, encoding: str | None = None) -> list[str]:
 
 def _names_languages(rows: list[Row]) -> bool:
     """Whether the rows are wikt2dict's: language, word, language, word, and perhaps more."""
-    codes = (cell for _, cells in rows[:100] for cell in (cells[0:3:2] if cells[3:] else [""]))
-    return bool(rows) and all(map(_LANGUAGE_CODE.fullmatch, codes))
+    is_code = _LANGUAGE_CODE.fullmatch
+    return bool(rows) and all(
+        len(cells) >= 4 and is_code(cells[0]) and is_code(cells[2]) for _, cells in rows[:100]
+    )
 
 
 def _pick_languages(
@@ -160,9 +164,14 @@ def _check_width(path: StrPath, row: Row, needed: int) -> None:
         )
 
 
-def _look_up(
-    path: StrPath, words: list[tuple[str, str]], source: KeyIndex, target: KeyIndex
+def pair_rows(
+    table: Any, source_keys: Sequence[str], target_keys: Sequence[str], **options: Any
 ) -> Pairs:
+    """Read the pairs, and find each key's row on its side. `options` are those of `read_pairs`."""
+    source, target = KeyIndex(source_keys), KeyIndex(target_keys)
+    words = _read_keys(table, source, target, **options)
+    path = table if is_path(table) else "pairs"
+
     def identify(word: str, index: KeyIndex) -> int | str:
         row = index.find(word)
         return unicodedata.normalize("NFC", word) if row is None else row

@@ -19,9 +19,9 @@ NEIGHBOURS = 10
 
 class Alignment(NamedTuple):
     """
-    x, y      the distinct vectors of each side, after the normalisation `normal`
-    given     the training pairs, as rows of indices into `x` and `y`
-    pairs     those and the guessed pairs, which have these `weights`
+    x, y       the distinct vectors of each side, after the normalisation `normal`
+    given      the training pairs, as rows of indices into `x` and `y`
+    pairs      those and the guessed pairs, which have these `weights`
     spellings  the spelling vector of each row of `x` and of `y`; no columns without spelling
     """
 

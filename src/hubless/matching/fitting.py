@@ -95,9 +95,8 @@ def _select(
     """The method that `auto` chooses, the folds that it chose on, and how each candidate did."""
     only = asked.fitted.correction
     may_add_noise = may_add_noise and bool(folds) and not (by_class or only)
-    score = (
-        saturation.baseline_map(folds[0]) if may_add_noise else 0.0
-    )  # spares a comparison in which all tie
+    # Where the baseline is near perfect all candidates tie, so their comparison is skipped.
+    score = saturation.baseline_map(folds[0]) if may_add_noise else 0.0
     if score < saturation.NEAR_PERFECT:
         by_class = by_class and not only
         chosen, results = choose_for_classes(folds, training) if by_class else choose(folds, only)

@@ -13,7 +13,7 @@ from hubless.formats.paths import check_inputs
 from hubless.formats.records import join_records, read_records
 from hubless.names.profiles import DOUBTFUL_HEIGHT
 from hubless.names.protocol import cluster_records, summarise_clusters
-from hubless.names.registry import DEFAULT_METHOD, METHODS
+from hubless.names.registry import DEFAULT_METHOD, LABEL_FREE, METHODS
 from hubless.names.summary import doubtful_rows, summarise_people
 
 SCORES = ("precision", "recall", "f", "max_f")
@@ -65,10 +65,9 @@ def disambiguate(
     >>> result.people.height == result.records["cluster"].n_unique()
     True
     """
-    label_free = [name for name, entry in METHODS.items() if not entry.uses_labels]
-    if method not in label_free:
+    if method not in LABEL_FREE:
         reason = f"{method} learns from author_id, so only the workflow runs it: "
-        raise InputError(reason * (method in METHODS) + unknown("method", method, label_free))
+        raise InputError(reason * (method in METHODS) + unknown("method", method, LABEL_FREE))
     if model and method != DEFAULT_METHOD:
         raise InputError(f"only the method {DEFAULT_METHOD} uses a model. Leave out one of them.")
     tables = list(records) if isinstance(records, list | tuple) else [records]

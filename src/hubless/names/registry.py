@@ -22,3 +22,4 @@ METHODS = {
     "tfidf-average": NamesMethod("TF-IDF, average linkage", "distances:tfidf_average"),
     "xing": NamesMethod("Xing et al., diagonal", "distances:xing", uses_labels=True),
 }
+LABEL_FREE = [name for name, method in METHODS.items() if not method.uses_labels]
