@@ -4,7 +4,7 @@ BIN := .venv/bin
 RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-BENCHMARKS := search index ridge_grid reading word2vec cannot_link commands stages millions
+BENCHMARKS := search index ridge_grid reading word2vec workflow cannot_link commands stages millions
 
 .PHONY: run install test lint format docs schema bench
 

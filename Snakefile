@@ -5,6 +5,7 @@ import time
 from snakemake.utils import min_version
 
 from hubless.pipeline.failures import check_writable, show_causes
+from hubless.pipeline.outdated import set_aside_after_failure
 from hubless.reporting.terminal import show_results
 
 min_version("9.20")
@@ -14,8 +15,9 @@ started = time.time()
 include: "workflow/rules/setup.smk"
 include: "workflow/rules/introspection.smk"
 include: "workflow/rules/common.smk"
-include: "workflow/rules/stamps.smk"
+include: "workflow/rules/estimates.smk"
 include: "workflow/rules/spaces.smk"
+include: "workflow/rules/corpora.smk"
 include: "workflow/rules/encoding.smk"
 include: "workflow/rules/pairs.smk"
 include: "workflow/rules/matching.smk"
@@ -23,6 +25,10 @@ include: "workflow/rules/migration.smk"
 include: "workflow/rules/names.smk"
 include: "workflow/rules/theory.smk"
 include: "workflow/rules/results.smk"
+
+
+check_records()
+show_estimate_after_dry_run()
 
 
 report: "workflow/report/workflow.rst"
@@ -38,12 +44,12 @@ rule all:
 
 onstart:
     check_writable("results")
-    lift_default_rate_limit()
 
 
 onsuccess:
-    show_results("results/tables/table1.md", "results/report.html", started)
+    show_results("results", started)
 
 
 onerror:
+    set_aside_after_failure("results", started)
     show_causes("results/logs", started)

@@ -40,6 +40,8 @@ spaces:
 experiments:
   novels-cs-en:
     task: pairs
+    published: cs-en
+    substitute: true
     source: novels-cs
     target: novels-en
     pairs: bilingual/dictionaries/cs-en.tsv
@@ -48,6 +50,8 @@ experiments:
     note: &novels Stand-in data, novels and open dictionaries, with the 10,000 most frequent words.
   novels-de-en:
     task: pairs
+    published: de-en
+    substitute: true
     source: novels-de
     target: novels-en
     pairs: bilingual/dictionaries/de-en.tsv
@@ -56,6 +60,8 @@ experiments:
     note: *novels
   novels-fr-en:
     task: pairs
+    published: fr-en
+    substitute: true
     source: novels-fr
     target: novels-en
     pairs: bilingual/dictionaries/fr-en.tsv
@@ -64,6 +70,8 @@ experiments:
     note: *novels
   novels-ru-en:
     task: pairs
+    published: ru-en
+    substitute: true
     source: novels-ru
     target: novels-en
     pairs: bilingual/dictionaries/ru-en.tsv
@@ -72,6 +80,8 @@ experiments:
     note: *novels
   novels-ja-en:
     task: pairs
+    published: ja-en
+    substitute: true
     source: novels-ja
     target: novels-en
     pairs: bilingual/dictionaries/ja-en.tsv
@@ -80,6 +90,8 @@ experiments:
     note: *novels
   novels-hi-en:
     task: pairs
+    published: hi-en
+    substitute: true
     source: novels-hi
     target: novels-en
     pairs: bilingual/dictionaries/hi-en.tsv
@@ -130,6 +142,8 @@ experiments:
     note: *novels
   awa:
     task: classes
+    published: awa
+    substitute: true
     source: awa-images
     target: awa-wiki2vec
     test_classes: images/awa/base/testclasses.txt
@@ -151,6 +165,7 @@ experiments:
     note: ResNet-18 features, from a network that has seen some test classes, with GloVe labels.
   authors-han:
     task: names
+    published: dblp
     records: authors/han.tsv
     names: 8
     records_per_name: 100
@@ -161,6 +176,7 @@ experiments:
     note: All records, labelled by Han, Zha and Giles.
   authors-kim:
     task: names
+    published: dblp
     records: authors/kim.tsv
     names: 8
     records_per_name: 100

@@ -1,10 +1,10 @@
-# Both papers at full size. It needs the internet, about 150 GB and a few days of CPU time: see
+# Both papers at full size. It needs the internet, and a dry run prints the time, memory and disk: see
 # docs/reproducing.md. None of these addresses has been tried live.
 #
 # Where a source is a list, the first is the paper's own, which has gone or has no direct address.
 # It is used if a copy is in place under `data_dir`; otherwise the last, which is alive, is
-# downloaded. The tables name the files used, and show the published figures only beside the
-# paper's own data.
+# downloaded. The tables name the files used, and mark the published figures as from other
+# data where they are.
 #   Polyglot  https://sites.google.com/site/rmyeid/projects/polyglot
 #   Ács       http://hlt.sztaki.hu/resources/dict/bylangpair/wiktionary_2013july/
 #             (acs/de_en has German in its first column)
@@ -34,42 +34,42 @@ spaces:
   wikipedia-cs:
     corpus:
       - polyglot/cs_wiki_text.tar.lzma
-      - https://dumps.wikimedia.org/cswiki/latest/cswiki-latest-pages-articles.xml.bz2
+      - hf://datasets/wikimedia/wikipedia@b04c8d1ceb2f5cd4588862100d08de323dccfbaa/20231101.cs
     limit: 500000
   wikipedia-de:
     corpus:
       - polyglot/de_wiki_text.tar.lzma
-      - https://dumps.wikimedia.org/dewiki/latest/dewiki-latest-pages-articles.xml.bz2
+      - hf://datasets/wikimedia/wikipedia@b04c8d1ceb2f5cd4588862100d08de323dccfbaa/20231101.de
     limit: 500000
   wikipedia-fr:
     corpus:
       - polyglot/fr_wiki_text.tar.lzma
-      - https://dumps.wikimedia.org/frwiki/latest/frwiki-latest-pages-articles.xml.bz2
+      - hf://datasets/wikimedia/wikipedia@b04c8d1ceb2f5cd4588862100d08de323dccfbaa/20231101.fr
     limit: 500000
   wikipedia-ru:
     corpus:
       - polyglot/ru_wiki_text.tar.lzma
-      - https://dumps.wikimedia.org/ruwiki/latest/ruwiki-latest-pages-articles.xml.bz2
+      - hf://datasets/wikimedia/wikipedia@b04c8d1ceb2f5cd4588862100d08de323dccfbaa/20231101.ru
     limit: 500000
   wikipedia-ja:
     corpus:
       - polyglot/ja_wiki_text.tar.lzma
-      - https://dumps.wikimedia.org/jawiki/latest/jawiki-latest-pages-articles.xml.bz2
+      - hf://datasets/wikimedia/wikipedia@b04c8d1ceb2f5cd4588862100d08de323dccfbaa/20231101.ja
     limit: 500000
   wikipedia-hi:
     corpus:
       - polyglot/hi_wiki_text.tar.lzma
-      - https://dumps.wikimedia.org/hiwiki/latest/hiwiki-latest-pages-articles.xml.bz2
+      - hf://datasets/wikimedia/wikipedia@b04c8d1ceb2f5cd4588862100d08de323dccfbaa/20231101.hi
     limit: 500000
   wikipedia-en:
     corpus:
       - polyglot/en_wiki_text.tar.lzma
-      - https://dumps.wikimedia.org/enwiki/latest/enwiki-latest-pages-articles.xml.bz2
+      - hf://datasets/wikimedia/wikipedia@b04c8d1ceb2f5cd4588862100d08de323dccfbaa/20231101.en
     limit: 500000
   wikipedia-en-100d:
     corpus:
       - polyglot/en_wiki_text.tar.lzma
-      - https://dumps.wikimedia.org/enwiki/latest/enwiki-latest-pages-articles.xml.bz2
+      - hf://datasets/wikimedia/wikipedia@b04c8d1ceb2f5cd4588862100d08de323dccfbaa/20231101.en
     limit: 500000
     word2vec: {dimensions: 100}
   awa-projected:

@@ -13,6 +13,6 @@ with running(snakemake) as job:
         key_column=columns["key"],
         class_column=columns["class_name"],
         output=job.output.shard,
-        shard=(job.params["shard"], job.params["shards"]),
+        shard=job.params["part"],
         **{key: job.params[key] for key in ("prompt", "encoding", "limit")},
     )

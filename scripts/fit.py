@@ -17,9 +17,8 @@ with running(snakemake) as job:
     )
     mapping, is_inductive = job.params["mapping"], job.params["inductive"]
     same_space, spelling = bool(job.params["same_space"]), bool(job.params["spelling"])
-    matcher = Matcher(
-        mapping, random_state=job.params["seed"], same_space=same_space, spelling=spelling
-    )
+    options = {"random_state": job.params["seed"], "grids": job.params["grids"]}
+    matcher = Matcher(mapping, same_space=same_space, spelling=spelling, **options)
     keys = {} if is_inductive else {"source_keys": source_keys, "target_keys": target_keys}
     models: list[Model] = []
     for train, _ in read_folds(job.input.splits):

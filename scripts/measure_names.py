@@ -16,5 +16,6 @@ with running(snakemake) as job:
             parts = score_clusters(draws[fold], clusters)
             scored.append([part.with_columns(**labels) for part in parts])
     measures, curves = zip(*scored, strict=True)
-    write_table(job.output.measures, pl.concat(measures).to_arrow(), job.notes())
+    notes = job.notes(records=len(draws[0]))
+    write_table(job.output.measures, pl.concat(measures).to_arrow(), notes)
     write_table(job.output.curves, pl.concat(curves).to_arrow(), job.notes())

@@ -39,6 +39,7 @@ with running(snakemake) as job:
         .select(pl.exclude("route", "share"), method="route", fold=pl.lit(0, pl.Int64))
         .unpivot(index=["method", "fold"], variable_name="metric")
     )
-    notes = job.notes(method=migration.method_, pairs=len(first), documents=len(new))
+    counts = {"pairs": len(first), "documents": len(new), "queries": len(asked.new)}
+    notes = job.notes(method=migration.method_, **counts)
     write_table(job.output.measures, measures.to_arrow(), notes)
     write_table(job.output.routes, routes.to_arrow(), notes)

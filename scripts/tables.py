@@ -1,4 +1,4 @@
-"""Bootstrap each method's lead, and write every table as Markdown, LaTeX and CSV."""
+"""Judge the claims, bootstrap each method's lead, and write every table."""
 
 from hubless.pipeline.job import running
 
@@ -6,16 +6,18 @@ with running(snakemake) as job:
     from itertools import product
     from pathlib import Path
 
+    from hubless.reporting.claims import judge, write_claims
     from hubless.reporting.experiments import by_stem, experiments_of
     from hubless.reporting.leads import measure_leads, write_leads
     from hubless.reporting.measures import Measures, read_published
-    from hubless.reporting.sheets import check_published, make_sheets, write_sheet
+    from hubless.reporting.sheets import make_sheets, write_sheet
 
     experiments = experiments_of(job.params["experiments"], job.input)
     measures, published = Measures(job.input.metrics), read_published(job.file("published"))
-    check_published(experiments, published)
     leads = measure_leads(experiments, job.params["seed"])
-    sheets = make_sheets(experiments, measures, leads, published, by_stem(job.input.theory))
+    verdicts = judge(experiments, published, theory := by_stem(job.input.theory))
+    sheets = make_sheets(experiments, measures, leads, published, theory, verdicts)
+    write_claims(job.output.claims, verdicts, job.notes())
     write_leads(job.output.leads, leads, job.notes())
     tables = list(map(Path, job.output.tables))
     for table in tables:

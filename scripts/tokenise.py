@@ -1,8 +1,12 @@
-"""Turn a corpus into the plain text that word2vec reads."""
+"""Tokenise one part of a corpus's files."""
 
 from hubless.pipeline.job import running
 
 with running(snakemake) as job:
-    from hubless.datasets.tokenise import wikipedia_sample, write_tokens
+    from pathlib import Path
 
-    write_tokens(job.file("corpus") or wikipedia_sample(), job.output.tokens, **job.params)
+    from hubless.datasets.corpus import Corpus, wikipedia_sample
+    from hubless.datasets.tokenise import write_tokens
+
+    corpus = Corpus(Path(job.file("corpus") or wikipedia_sample()), **job.params["reading"])
+    write_tokens(corpus, job.output.tokens, job.params["part"], job.notes())

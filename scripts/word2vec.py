@@ -1,10 +1,18 @@
-"""Train word vectors."""
+"""Train word vectors, in a folder that a killed job leaves for the next."""
 
 from hubless.pipeline.job import running
 
 with running(snakemake) as job:
-    from hubless.datasets.word2vec import train_word2vec
-    from hubless.pipeline.finishing import finish_space
+    import shutil
+    from pathlib import Path
 
-    settings = job.params["word2vec"] | {key: job.params[key] for key in ("limit", "seed")}
-    finish_space(job, train_word2vec(job.input.tokens, **settings | {"threads": job.threads}))
+    from hubless.datasets.word2vec import train_word2vec
+    from hubless.formats.spaces import write_space
+    from hubless.pipeline.fingerprints import VERSIONS
+
+    folder = Path(job.output.space).with_suffix(".training")
+    settings = job.params | job.params["word2vec"] | {"threads": job.threads}
+    del settings["word2vec"]
+    space = train_word2vec(job.input.tokens, folder, version=VERSIONS["word2vec"], **settings)
+    write_space(job.output.space, space, job.notes())
+    shutil.rmtree(folder)

@@ -15,6 +15,8 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 from scipy.io import savemat
 
 LANGUAGES = ("cs", "de", "fr", "ru", "ja", "hi", "en")
@@ -159,6 +161,13 @@ def _write_corpora(folder, world, language):
     ]
     dump = folder / f"{language}wiki-latest-pages-articles.xml.bz2"
     dump.write_bytes(bz2.compress(wikipedia_dump(pages, language)))
+
+    prose = [_lines(article, separator).replace("\n", ".\n\n").title() for article in articles]
+    (folder / f"20231101.{language}").mkdir()
+    for shard, texts in enumerate(np.array_split(prose, 3)):
+        columns = dict.fromkeys(("id", "url", "title"), ["1"] * len(texts)) | {"text": texts}
+        name = f"20231101.{language}/train-{shard:05}-of-00003.parquet"
+        pq.write_table(pa.table(columns), folder / name)
 
 
 def _write_fasttext(folder, world, language):

@@ -15,6 +15,7 @@ MIXED = {
     "folds": 2,
     "run": ["w-cs-en", "w-de-en", AWKWARD_NAME, "authors"],
     "methods": ["ridge-xy", "ridge-yx"],
+    "grids": {"ridge-xy": {"penalty": [1, 10]}},
     "spaces": {name: {"vectors": f"{name}.parquet"} for name in ("cs", "de", "en", "fr")},
     "experiments": {
         "w-cs-en": {
@@ -42,7 +43,7 @@ MIXED = {
             "task": "names",
             "records": "records.tsv",
             "methods": ["xing", "idf", "learned"],
-            "published": "slides",
+            "published": "dblp",
         },
     },
 }

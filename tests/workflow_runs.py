@@ -36,7 +36,7 @@ class Run:
 
     @property
     def jobs(self):
-        """The first output of each job that ran or, with `-n`, would run, stamps aside."""
+        """The first output of each job that ran or, with `-n`, would run."""
         return {path.removeprefix("results/") for path in OUTPUT_LINE.findall(self.output)}
 
     @property

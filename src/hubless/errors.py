@@ -8,6 +8,12 @@ from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
 
+EXTRAS = {
+    "encode": ("torch", "transformers", "sentence_transformers", "PIL"),
+    "japanese": ("fugashi", "ipadic"),
+    "models": ("ml_dtypes", "safetensors", "tokenizers"),
+}
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the cause, the place and the remedy."""
@@ -40,8 +46,8 @@ def listed(names: Sequence[object], most: int = 3) -> str:
     return ", ".join(repr(name)[:42] for name in names[:most]) + more
 
 
-def require_extra(extra: str, purpose: str, *modules: str) -> None:
-    if missing := ", ".join(module for module in modules if not find_spec(module)):
+def require_extra(extra: str, purpose: str) -> None:
+    if missing := ", ".join(module for module in EXTRAS[extra] if not find_spec(module)):
         raise InputError(
             f"{purpose} needs {missing}, which a plain install leaves out. Install the extra "
             f'hubless[{extra}]. In a clone of hubless, run: pip install ".[{extra}]"'

@@ -16,6 +16,7 @@ from hubless.formats.streams import StrPath
 from hubless.index import recent
 from hubless.index.labels import MappedLabels
 from hubless.linking.one_to_one import assign
+from hubless.mappings.registry import Grids, checked_grid
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.matching.embedding import Embedding, embed
 from hubless.matching.fitting import fit_model
@@ -52,6 +53,9 @@ class Matcher(TransformerMixin, BaseEstimator):
         Add the similarity of the keys' spelling to the score, if it helps on held-out pairs. `fit`
         then needs `source_keys` and `target_keys`, and the other methods need `query_keys` and
         `label_keys`: a string for each row.
+    grids : dict or None
+        By mapping and setting, the values that tuning chooses among, such as
+        {"ridge-yx": {"penalty": [0, 0.1, 1]}}. One value fixes the setting.
 
     Attributes
     ----------
@@ -84,6 +88,7 @@ class Matcher(TransformerMixin, BaseEstimator):
         random_state: int | np.random.RandomState | None = 0,
         same_space: bool = False,
         spelling: bool = False,
+        grids: Grids | None = None,
     ) -> None:
         self.method = method
         self.correction_settings = correction_settings
@@ -91,6 +96,7 @@ class Matcher(TransformerMixin, BaseEstimator):
         self.random_state = random_state
         self.same_space = same_space
         self.spelling = spelling
+        self.grids = grids
 
     def fit(
         self,
@@ -268,7 +274,9 @@ class Matcher(TransformerMixin, BaseEstimator):
                 raise InputError(f"{name} must be True or False, not {flag!r}.")
             parameters[name] = bool(flag)
         seed, size = parameters["random_state"] % 2**32, parameters["reference_size"]
-        training = replace(training, seed=seed, same_space=bool(self.same_space))
+        if grids := {name: checked_grid(name, grid) for name, grid in (self.grids or {}).items()}:
+            parameters["grids"] = grids
+        training = replace(training, seed=seed, same_space=bool(self.same_space), grids=grids)
         fit = fit_with_spelling if self.spelling else fit_model
         model = fit(method, training, size, must_align=must_align)
         settings = model.correction_settings | parameters["correction_settings"]

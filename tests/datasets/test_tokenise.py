@@ -1,31 +1,45 @@
 import bz2
 import gzip
+import json
 import lzma
+import re
 import sys
 import tracemalloc
+import unicodedata
+from itertools import groupby
 
+import polars as pl
 import pytest
+from corpora import as_tokens, tokens_of
 from hypothesis import given
 from hypothesis import strategies as st
 from public_layouts import wikipedia_dump, wikipedia_page, write_tar, write_zip
 
-from hubless.datasets.tokenise import LINE_WORDS, wikipedia_sample, write_tokens
+from hubless.datasets import tokenise
+from hubless.datasets.corpus import Corpus, wikipedia_sample
+from hubless.datasets.training_text import LINE_WORDS, write_training_text
 from hubless.datasets.words import split_words
 from hubless.errors import InputError
 from hubless.formats.sources import corpora
 
+PROSE = 'The dog is an animal. Dogs bark, and a dog wags.\n"Where is the Dog?" she asked (2x).\n'
+WORDS = "the dog is an animal dogs bark and a dog wags\nwhere is the dog she asked x\n"
 TEXT = "Ein Hund , 007\nno\u00a0break next\u0085line\nकिताब\n"
 
 
 @pytest.fixture
 def tokens(tmp_path):
-    def tokenise(content, name="corpus.txt", **options):
+    def of(content, name="corpus.txt", **reading):
         if content is not None:
             (tmp_path / name).write_bytes(content)
-        write_tokens(tmp_path / name, tmp_path / "tokens", **options)
-        return (tmp_path / "tokens").read_bytes().decode()
+        return tokens_of(tmp_path / name, **reading)
 
-    return tokenise
+    return of
+
+
+def training_text(folder, text, passages="all"):
+    write_training_text(as_tokens(folder, text), [folder / "text"], passages)
+    return (folder / "text").read_text("utf-8")
 
 
 def test_tokenised_text_passes_unchanged_however_it_was_saved(tokens, tmp_path):
@@ -41,18 +55,18 @@ def test_tokenised_text_passes_unchanged_however_it_was_saved(tokens, tmp_path):
 def test_the_halves_are_alternate_passages_wherever_blocks_end(tmp_path_factory, lines):
     lines = [["first"], *lines, ["last"]]
     folder = tmp_path_factory.mktemp("halves")
-    (folder / "corpus").write_bytes("\n".join(map(" ".join, lines)).encode())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(corpora, "BLOCK_BYTES", 41)
+        patch.setattr(tokenise, "BATCH_CHARACTERS", 300)
         for first, half in enumerate(["even", "odd"]):
-            write_tokens(folder / "corpus", folder / half, passages=half)
-            found = [line.split() for line in (folder / half).read_text("utf-8").splitlines()]
+            text = training_text(folder, "\n".join(map(" ".join, lines)), half)
+            found = [line.split() for line in text.splitlines()]
             assert found == [line for line in lines if line][first::2]
 
 
-def test_a_corpus_on_one_line_is_wrapped_and_loses_no_word(tokens):
+def test_a_corpus_on_one_line_is_wrapped_and_loses_no_word(tmp_path):
     words = [f"wörd{number}" for number in range(100_000)]
-    text = tokens(" ".join(words).encode())
+    text = training_text(tmp_path, " ".join(words))
     assert text.split() == words
     assert max(len(line.split()) for line in text.splitlines()) == LINE_WORDS
 
@@ -90,7 +104,84 @@ def test_a_dump_gives_the_prose_of_its_articles(tokens):
     ],
 )
 def test_words_keep_their_marks(text, words):
-    assert split_words(text) == words
+    assert split_words(pl.Series([text])).item().split() == words
+
+
+@given(st.text("aZÉİΣß語ก́ािд\u00ad\u200d 1²_-.,\t", max_size=12))
+def test_words_are_those_of_a_plain_loop(text):
+    spelt = unicodedata.normalize("NFC", text.lower())
+    spelt = re.sub("(?<=д)\u0301", "", re.sub("[\u00ad\u200d]", "", spelt))
+    runs = groupby(spelt, lambda one: unicodedata.category(one)[0] in "LM")
+    words = ["".join(run).lstrip("\u0301\u0307ाि") for is_word, run in runs if is_word]
+    assert split_words(pl.Series([text])).item() == " ".join(filter(None, words))
+
+
+def test_prose_gives_the_same_words_in_every_layout(tokens, tmp_path):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        assert tokens(PROSE.replace("\n", "\r\n").encode(encoding)) == WORDS
+    assert tokens("Café, bitte.".encode("cp1252"), encoding="cp1252") == "café bitte\n"
+    rows = [{"id": "12", "text": PROSE}, {"id": "13", "text": None}]
+    assert tokens("\n".join(map(json.dumps, rows)).encode(), "wiki_00") == WORDS
+    assert tokens(json.dumps({"body": PROSE}).encode(), "a.jsonl", column="body") == WORDS
+    pl.DataFrame(rows).write_parquet(tmp_path / "a.parquet")
+    assert tokens(None, "a.parquet") == WORDS
+    (tmp_path / "extracted" / "AA").mkdir(parents=True)
+    marked = f'<doc id="1" title="Cat">\n{PROSE}&amp;</doc>\n'.replace("</doc>", "\n</doc>")
+    (tmp_path / "extracted" / "AA" / "wiki_00").write_text(marked)
+    assert tokens(None, "extracted") == WORDS
+
+
+def test_tokenised_settles_a_doubt(tokens):
+    abbreviated = "Mr. Smith came , saw and left .\n"
+    assert tokens(abbreviated.encode()) == abbreviated
+    doubtful = "the Dog, he said " + "and so on " * 40
+    with pytest.raises(InputError, match="Set `tokenised`"):
+        tokens(doubtful.encode())
+    assert tokens(None, tokenised=True).startswith("the Dog, he")
+    assert tokens(None, tokenised=False).startswith("the dog he")
+
+
+def test_one_file_of_prose_among_tokenised_ones_is_refused(tmp_path):
+    for number in range(20):
+        (tmp_path / f"{number}.txt").write_text(PROSE if number == 1 else WORDS)
+    with pytest.raises(InputError, match=r"/1\.txt: is prose"):
+        tokens_of(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "狗是一种常见的家养动物，和人类一起生活。",
+        "สุนัขเป็นสัตว์เลี้ยงลูกด้วยนม อาศัยอยู่กับมนุษย์",
+        "犬は人と暮らす動物である。",
+    ],
+)
+def test_a_language_without_spaces_is_refused(tokens, text):
+    for content, reading in [
+        (text.encode(), {}),
+        (text.encode(), {"tokenised": False}),
+        (wikipedia_dump([wikipedia_page(text)], "zh"), {}),
+        (wikipedia_dump([wikipedia_page(text)], "en"), {}),
+    ]:
+        with pytest.raises(InputError, match="needs a segmenter"):
+            tokens(content, **reading)
+
+
+def test_segmented_chinese_is_tokenised_text(tokens):
+    assert tokens("狗 是 一种 动物 。".encode(), language="zh") == "狗 是 一种 动物 。\n"
+
+
+@given(st.lists(st.integers(1, 50), min_size=1, max_size=6), st.integers(1, 8))
+def test_the_parts_are_the_whole_in_order(tmp_path_factory, lengths, count):
+    folder = tmp_path_factory.mktemp("parts")
+    for number, length in enumerate(lengths):
+        (folder / f"{number}.txt").write_text(f"w{number} " * length)
+    assert "".join(tokens_of(folder, (part, count)) for part in range(count)) == tokens_of(folder)
+
+
+def test_the_stand_in_corpora_are_known_to_be_tokenised(shared_data):
+    paths = list((shared_data / "bilingual" / "corpora").iterdir())
+    assert [Corpus(path).settled().tokenised for path in paths] == [True] * 7
 
 
 def test_japanese_is_segmented(tokens):
@@ -98,6 +189,11 @@ def test_japanese_is_segmented(tokens):
     pages = [wikipedia_page("犬が[[公園]]を走る。")]
     assert tokens(wikipedia_dump(pages, "ja")) == "犬 が 公園 を 走る\n"
     assert tokens(wikipedia_dump(pages, "en"), language="ja") == "犬 が 公園 を 走る\n"
+    assert (
+        tokens("小学校の前を自動車が走る。".encode(), language="ja")
+        == "小学校 の 前 を 自動車 が 走る\n"
+    )
+    assert tokens(("図書館。" * 5000).encode(), language="ja").split() == ["図書館"] * 5000
 
 
 def test_japanese_without_the_extra(tokens, monkeypatch):
@@ -123,21 +219,19 @@ def test_a_real_dump_in_bulgarian_and_utf16(tokens):
 @pytest.mark.parametrize("layout", ["text", "dump"])
 def test_memory_does_not_grow_with_the_corpus(tmp_path, monkeypatch, layout):
     monkeypatch.setattr(corpora, "BLOCK_BYTES", 4096)
+    monkeypatch.setattr(tokenise, "BATCH_CHARACTERS", 20_000)
 
     def peak(passages):
         dump = wikipedia_dump([wikipedia_page("some words")] * passages)
         text = b"some more words " * 20 * passages
         (tmp_path / "corpus").write_bytes(dump if layout == "dump" else text)
         tracemalloc.start()
-        write_tokens(tmp_path / "corpus", tmp_path / "tokens")
+        tokenise.write_tokens(Corpus(tmp_path / "corpus"), tmp_path / "tokens")
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most
 
-    write_tokens(
-        write_zip(tmp_path / "w.zip", {"w": wikipedia_dump([wikipedia_page("imports")])}),
-        tmp_path / "tokens",
-    )
+    tokens_of(write_zip(tmp_path / "w.zip", {"w": wikipedia_dump([wikipedia_page("imports")])}))
     assert peak(5000) < 1.3 * peak(500)
 
 
@@ -150,15 +244,19 @@ def test_memory_does_not_grow_with_the_corpus(tmp_path, monkeypatch, layout):
         ("corpus.txt", b"x" * 600_000, "not tokenised"),
         ("corpus.txt.xz", lzma.compress(TEXT.encode())[:-9], "cut off"),
         ("dump.xml", wikipedia_dump([wikipedia_page("words")])[:-9], "cut off"),
-        ("dump.xml", wikipedia_dump([]), "holds no words"),
+        ("a.jsonl", b'{"text": "a"}\n{"body": "b"}', "line 2: is not a JSON object with"),
+        ("a.json", b'[\n {"text": "a"}\n]', "line 1: is not a JSON object with"),
+        ("a.jsonl", b'{"text": 3}', "line 1: is not a JSON object with"),
         ("absent.txt", None, "cannot be read"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_corpus_leaves_the_old_output(tokens, tmp_path, name, content, cause):
+def test_a_bad_corpus_leaves_the_old_output(tmp_path, name, content, cause):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
     (tmp_path / "tokens").write_text("old")
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
-        tokens(content, name)
+        tokenise.write_tokens(Corpus(tmp_path / name), tmp_path / "tokens")
     assert (tmp_path / "tokens").read_text() == "old"
     assert {path.name for path in tmp_path.iterdir()} <= {"tokens", name}
 
@@ -168,6 +266,6 @@ def test_a_tar_of_something_else(tokens, tmp_path):
         tokens(None, write_tar(tmp_path / "notes.tar", {"notes.txt": TEXT}).name)
 
 
-def test_an_unknown_choice_of_passages(tokens):
+def test_an_unknown_choice_of_passages(tmp_path):
     with pytest.raises(InputError, match="Did you mean 'odd'"):
-        tokens(b"words", passages="od")
+        training_text(tmp_path, "words", "od")

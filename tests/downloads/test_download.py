@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+from corpora import tokens_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from loopback import Fault, serve
 
-from hubless.datasets.tokenise import write_tokens
+from hubless import __version__
 from hubless.downloads.client import CHUNK_BYTES, download
 from hubless.downloads.fetching import fetch
 from hubless.downloads.receipts import read_receipt
@@ -142,7 +143,10 @@ def test_the_user_agent_carries_the_users_contact(server, tmp_path, monkeypatch)
         monkeypatch.setenv("HUBLESS_CONTACT", contact)
         download(server.url("words.vec"), tmp_path / name)
     agents = [headers["User-Agent"] for _, headers in server.requests]
-    assert agents == ["hubless", "hubless (me@example.org)"]
+    assert agents == [f"hubless/{__version__}", f"hubless/{__version__} (me@example.org)"]
+    server.faults.append(Fault(status=403))
+    with pytest.raises(InputError, match=r"403 Forbidden.*set HUBLESS_CONTACT"):
+        download(server.url("words.vec"), tmp_path / "c")
 
 
 def test_backs_off_and_heeds_retry_after(server, destination, pauses):
@@ -298,10 +302,9 @@ def serve_shards(server, shards):
     (server.folder / "SHA256SUMS").write_text("".join(lines))
 
 
-def test_a_list_of_checksums_brings_its_shards(server, tmp_path, tmp_path_factory):
+def test_a_list_of_checksums_brings_its_shards(server, tmp_path):
     def passages(corpus):
-        write_tokens(corpus, tokens := tmp_path_factory.mktemp("tokens") / "tokens.txt")
-        return tokens.read_bytes().splitlines()
+        return tokens_of(corpus).encode().splitlines()
 
     serve_shards(server, {"p10 b.txt.gz": gzip.compress(b"three\n"), "p9.txt": b"one\ntwo"})
     listing = tmp_path / "SHA256SUMS"

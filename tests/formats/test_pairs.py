@@ -111,6 +111,15 @@ def test_counts_rows_with_an_empty_cell(tmp_path):
         assert read(tmp_path, COMMAS + "maus,\n") == (EXPECTED, 6, 5)
 
 
+@pytest.mark.parametrize("shared", [2, 60])
+def test_swapped_columns_are_refused_though_some_pairs_fit(tmp_path, shared):
+    """Large vocabularies hold many words of each other's language."""
+    french, english = ([f"{side}{number}" for number in range(100)] for side in ("mot", "word"))
+    text = "".join(f"{left}\t{right}\n" for left, right in zip(french, english, strict=True))
+    with pytest.raises(InputError, match=f"{shared} of its 100 pairs.*swapped, 100 would fit"):
+        read(tmp_path, text, english + french[:shared], french + english[:shared])
+
+
 def test_swapped_columns(tmp_path):
     with pytest.raises(InputError, match="columns swapped, 6 would fit"):
         read(tmp_path, CLEAN, TARGET, SOURCE)

@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from corpora import tokens_of
 from numpy.testing import assert_allclose, assert_array_equal
 from public_layouts import (
     CLASSES,
@@ -17,7 +18,6 @@ from public_layouts import (
     write_zip,
 )
 
-from hubless.datasets.tokenise import write_tokens
 from hubless.errors import HublessWarning, InputError
 from hubless.formats.pairs import pair_rows
 from hubless.formats.sources.features import (
@@ -47,14 +47,14 @@ def unzipped(folder, *archives):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_both_corpora_of_a_language_give_the_same_sentences(sources, world, tmp_path, language):
+def test_all_corpora_of_a_language_give_the_same_sentences(sources, world, language):
     if language == "ja":
         pytest.importorskip("fugashi", reason="needs the extra hubless[japanese]")
-    write_tokens(sources / f"{language}_wiki_text.tar.lzma", tmp_path / "polyglot")
-    write_tokens(sources / f"{language}wiki-latest-pages-articles.xml.bz2", tmp_path / "dump")
-    text = (tmp_path / "dump").read_text("utf-8")
+    text = tokens_of(sources / f"{language}wiki-latest-pages-articles.xml.bz2")
     assert set(text.split()) == set(world.words[language])
-    assert (tmp_path / "polyglot").read_text("utf-8").replace(" .", "").split() == text.split()
+    polyglot = tokens_of(sources / f"{language}_wiki_text.tar.lzma")
+    assert polyglot.replace(" .", "").split() == text.split()
+    assert tokens_of(sources / f"20231101.{language}") == text
 
 
 @pytest.mark.parametrize("language", LANGUAGES[:-1])

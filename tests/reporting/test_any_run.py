@@ -20,9 +20,9 @@ def test_only_names_leaves_nothing_of_an_earlier_run(mixed, tmp_path):
     shutil.copytree(mixed.parent, tmp_path, dirs_exist_ok=True)
     (tmp_path / "results/tables/mine.pdf").touch()
     results = run_jobs(tmp_path, MIXED | {"run": ["authors"], "theory": False})
-    assert stems(results / "tables") == {"table1", "mine"}
+    assert stems(results / "tables") == {"claims", "table1", "mine"}
     assert stems(results / "figures") == {"captions", "names-precision-recall"}
-    assert "Table 1a. authors" in (results / "tables/table1.md").read_text("utf-8")
+    assert "Table H1a. authors" in (results / "tables/table1.md").read_text("utf-8")
     assert "leads with a pairwise F of" in (results / "report.html").read_text("utf-8")
 
 
@@ -48,7 +48,7 @@ def test_classes_with_one_fold_and_auto(tmp_path):
     table = (results / "tables/table1.md").read_text("utf-8")
     assert "Per-class Acc₁" in table
     assert "Intervals resample 3 classes." in table
-    assert "±" not in table.split("Table 1a")[1]
+    assert "±" not in table.split("Table H1a")[1]
     chosen = pl.read_csv(results / "tables/tuning.csv").filter(mapping="auto")
     assert chosen["fitted"][0] != "auto"
 
@@ -58,15 +58,14 @@ def test_a_run_of_one_method_ends_with_table_1_even_in_ascii(tmp_path):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     run = snakemake(tmp_path, config | {"theory": False}, env=ascii_only)
     assert run.ok, run.output
-    assert "Table 1a. synthetic" in run.output
+    assert run.output.index("most-accurate") < run.output.index("Table H1a. synthetic")
     assert "| Ridge X>Y " in run.output
     assert "Report, with the figures: results/report.html" in run.output
     assert "Ridge X→Y reaches a MAP of" in (tmp_path / "results/report.html").read_text("utf-8")
 
 
 def test_an_earlier_runs_table_is_not_shown(mixed, capsys):
-    files = str(mixed / "tables/table1.md"), str(mixed / "report.html")
-    show_results(*files, since=time.time() + 1)
+    show_results(mixed, since=time.time() + 1)
     assert not capsys.readouterr().out
-    show_results(*files, since=0)
+    show_results(mixed, since=0)
     assert "| Ridge Y→X " in capsys.readouterr().out

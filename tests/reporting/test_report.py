@@ -1,5 +1,7 @@
+import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -9,6 +11,7 @@ import yaml
 from lxml import html
 from reporting_runs import AWKWARD_KEY, AWKWARD_NAME, AWKWARD_NOTE, MIXED
 
+import hubless
 from hubless.formats.artefacts import write_table
 from hubless.pipeline.checking import check_config
 from hubless.reporting.experiments import Experiment
@@ -41,9 +44,24 @@ def page(mixed):
 
 def test_the_report_leads_with_the_finding(page):
     assert page.findtext(".//h1").startswith("Mapping the labels beats mapping the queries")
-    assert page.xpath("//h2/text()") == ["Tables", "Figures", "Hubs and queries", "This run"]
+    assert page.xpath("//h2/text()") == [
+        "The papers' claims",
+        "Warnings",
+        "Tables",
+        "Figures",
+        "Hubs and queries",
+        "This run",
+    ]
     assert "(40.8)" in page.xpath("//*[@class='published']/text()")
     assert "numpy" in page.text_content()
+
+
+def test_the_report_has_the_jobs_warnings_and_what_it_was_made_from(mixed, page):
+    text = page.text_content()
+    assert "w-cs-en/pairs.parquet: data/pairs.tsv: 3 of 303 pairs are left out" in text
+    assert re.search(rf"Made on 20\d\d-\d\d-\d\d .* by hubless {hubless.__version__}", text)
+    for file in (mixed.parent / "data").iterdir():
+        assert f"{file.name}, SHA-256 {hashlib.sha256(file.read_bytes()).hexdigest()}" in text
 
 
 def test_the_report_needs_no_other_file(page):

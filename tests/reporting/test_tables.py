@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from reporting_runs import AWKWARD_NAME, AWKWARD_NOTE
 
-from hubless.errors import HublessWarning
 from hubless.formats.folds import FoldScores, PairRows
 from hubless.pipeline.checking import check_config
 from hubless.pipeline.describing import describe
@@ -19,7 +18,6 @@ from hubless.reporting import latex, markdown
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.leads import lead_over
 from hubless.reporting.matching_tables import families, short_names
-from hubless.reporting.sheets import check_published
 from hubless.reporting.table import Cell, Sheet, Table, mark_best, one_line
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -54,7 +52,7 @@ def test_means_and_spreads_are_those_of_the_metrics(mixed, cells):
 
 def test_languages_are_columns_with_a_mean(page, cells):
     for part in ("1a. w-\\*-en: MAP", "1b. w-\\*-en: accuracy", "1c. w-\\*-en: hubness"):
-        header = page.split(f"## Table {part}\n\n")[1].split("\n")[0]
+        header = page.split(f"## Table H{part}\n\n")[1].split("\n")[0]
         assert header.replace("|", " ").split() == ["Method", "cs", "de", "Mean"]
     cs, de, mean = cells.filter(table="1a", method="ridge-yx", metric="map")["mean"]
     assert mean == pytest.approx((cs + de) / 2)
@@ -82,17 +80,24 @@ def test_classes_are_resampled_whole():
     assert (classes.low, classes.high) == (-50, 50)
 
 
-def test_published_figures_stand_only_by_the_same_data(page, cells):
+def test_published_figures_of_other_data_are_marked(page, cells):
     published = cells.drop_nulls("published")
-    assert set(published["experiment"]) == {"w-cs-en", "authors"}
-    assert published.filter(method="ridge-yx", metric="map")["published"].to_list() == [40.8]
+    assert set(published.filter(other_data=False)["experiment"]) == {"w-cs-en"}
+    assert published.filter(method="ridge-yx", metric="map")["published"].to_list() == [
+        40.8,
+        30.3,
+        35.55,
+    ]
     assert published.filter(experiment="authors").select("name", "method", "published").rows() == [
         ("J. Smith", "learned", 0.417),
         ("J. Smith", "idf", 0.27),
     ]
     assert "(40.8)" in page
     assert "published by Shigeto et al. (2015) or Oyama and Tanaka" in page
-    assert "No published figures for w-de-en" in page
+    assert "(30.3†)" in page
+    assert "(0.417†)" in page
+    assert "† Published for other data" in page
+    assert "The data of w-de-en stands in" in page
 
 
 @pytest.mark.parametrize(
@@ -112,14 +117,20 @@ def test_only_the_papers_synthetic_task_is_the_papers(own, top, published):
     assert describe(config, config.experiments["s"])["published"] == published
 
 
-def test_a_name_that_was_not_published_is_pointed_out():
-    with pytest.warns(HublessWarning, match="cs-en"):
-        check_published([Experiment("e", "pairs", [], published="cz-en")], {("cs-en", "", ""): 1})
-
-
 def test_a_table_says_where_its_data_came_from(page):
     assert "Sources: cs.parquet, en.parquet, pairs.tsv, de.parquet." in page
-    assert "Folds: 2. Candidates: the test targets. Pairs out of vocabulary: 3." in page
+    assert "Pairs out of vocabulary: 3." in page
+    assert page.count("Training pairs: 240. Queries: 60. Candidates (the test targets): 60.") == 4
+    assert "Names: 2. Records: 30." in page
+
+
+def test_a_choice_at_an_end_of_its_grid_is_reported(mixed, page):
+    assert "the lowest penalty of ridge-xy" in page
+    chosen = pl.read_csv(mixed / "tables" / "tuning.csv").filter(
+        mapping="ridge-xy", setting="penalty"
+    )
+    assert set(chosen.select("value", "at_end").rows()) == {(1, "lowest")}
+    assert "penalty 1 (the lowest tried)" in (mixed / "tables/tuning.md").read_text("utf-8")
 
 
 def test_methods_that_see_more_are_marked(page, cells):
@@ -194,7 +205,7 @@ def test_latex_compiles_alone_and_inside_a_paper(mixed, tmp_path):
         shutil.copy(table, tmp_path)
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{graphicx}\begin{document}"
-        r"\input{table1}\input{tuning}\input{theory}\typeout{went on}\end{document}"
+        r"\input{claims}\input{table1}\input{tuning}\input{theory}\typeout{went on}\end{document}"
     )
     for name in ("table1", "paper"):
         command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", name]

@@ -52,7 +52,7 @@ def kind_of(arguments):
 def environment():
     """The variables for one run of a test.
 
-    Forks share their server's order of sets, so two servers take turns at Snakemake: a stamp that
+    Forks share their server's order of sets, so two servers take turns at Snakemake: a digest that
     went by that order would differ in the next run, as it would for a user.
     """
     folder = os.environ.get("WARM_SERVERS")

@@ -9,15 +9,14 @@ import polars as pl
 import pytest
 import yaml
 from public_layouts import build_public_sources
+from shipped_configs import CONFIGS, SMALL, on_loopback, shrunk_paper
 from workflow_runs import METRICS, ROOT, read_metrics, snakemake
 
 from hubless.formats.artefacts import read_notes
 from hubless.pipeline.checking import check_config
 from hubless.pipeline.config import Config
 
-CONFIGS = ROOT / "config"
 LANGUAGES = ("de", "ja", "hi")  # each script has its own tokeniser; the others only repeat German
-SMALL = {"folds": 1, "theory": False, "methods": ["ridge-yx"], "data_dir": "data"}
 
 
 @pytest.fixture(scope="module")
@@ -28,29 +27,16 @@ def server(tmp_path_factory):
         yield server
 
 
-def on_loopback(name, server):
-    text = (CONFIGS / name).read_text("utf-8")
-    return yaml.safe_load(re.sub(r"https?://[^/]+/", server.url(), text))
-
-
 def maps(folder):
     metrics = read_metrics(folder).filter(pl.col("metric") == "map")
     return dict(metrics.select("experiment", "value").iter_rows())
-
-
-def shrunk_paper(server):
-    config = on_loopback("paper.yaml", server) | SMALL
-    config["word2vec"] = {"dimensions": 30, "min_count": 1, "threads": 1}
-    config["experiments"]["synthetic"] = {"size": 300, "latent": 40, "dimensions": 20}
-    config["experiments"]["dblp"]["methods"] = ["learned"]
-    return config
 
 
 def test_the_papers_run_from_the_sources_that_are_alive(server, tmp_path):
     config = shrunk_paper(server)
     directions = ["en-de", *(f"{code}-en" for code in LANGUAGES)]
     config["run"] = [name for name in config["run"] if name in directions or "en" not in name]
-    run = snakemake(tmp_path, config, cores=2)
+    run = snakemake(tmp_path, config, "--set-scatter", "tokenise=2", cores=2, env=server.as_hub)
     assert run.ok, run.output
     assert set(read_metrics(tmp_path)["experiment"]) == set(config["run"])
     found = maps(tmp_path)
@@ -60,7 +46,9 @@ def test_the_papers_run_from_the_sources_that_are_alive(server, tmp_path):
     fetched = [name for name, _ in server.requests]
     assert len(fetched) == len(set(fetched))
     report = (tmp_path / "results/report.html").read_text("utf-8")
-    assert "dewiki-latest-pages-articles.xml.bz2" in report
+    assert "20231101.de" in report
+    assert "(30.3†)" in report  # the paper's MAP for German, on other data
+    assert len([job for job in run.jobs if job.startswith("tokens/20231101.en")]) == 2
     served = hashlib.sha256((server.folder / "AwA2-features.zip").read_bytes()).hexdigest()
     assert re.search(f"AwA2-features.zip[^;]*SHA-256 {served[:16]}", report)
 
@@ -90,7 +78,7 @@ def test_the_papers_own_sources_are_used_where_they_are_in_place(server, tmp_pat
     assert [name for name, _ in server.requests] == ["AwA2-base.zip"]
     assert min(maps(tmp_path).values()) > 20
     tables = "".join(path.read_text("utf-8") for path in tmp_path.glob("results/tables/*.md"))
-    assert "30.3" in tables  # the paper's MAP for German
+    assert "(30.3)" in tables  # the paper's MAP for German
 
 
 def test_fasttext_fetches_heads_and_ranks_the_whole_vocabulary(server, tmp_path):
@@ -139,7 +127,7 @@ def test_a_dry_run_builds_each_dag_without_a_network(path, server, tmp_path, req
     if path.stem in ("benchmark", "embeddings"):
         config["data_dir"] = str(request.getfixturevalue("shared_data"))
     server.requests.clear()
-    run = snakemake(tmp_path, config, "-n")
+    run = snakemake(tmp_path, config, "-n", env=server.as_hub)
     assert run.ok, run.output
     assert {"metrics.parquet", "report.html"} <= run.jobs
     assert server.requests == []

@@ -54,10 +54,9 @@ def read_only(folder):
 
 def test_killed_again_and_again(unstarted, trap, recovers):
     moments = [
-        ("os.utime", ".stamps/metrics"),  # a stamp is there, but Snakemake is not done with it
         ("os.rename", "/listed.vec"),  # a download is written, but not in place
-        ("open", ".written', 'w"),  # an output is in place, but its digest is not
-        ("os.rename", "results/spaces/trained.parquet"),  # its input is a temporary file
+        ("open", ".parquet.json', 'w"),  # an output is in place, but its record is not
+        ("os.rename", "results/word2vec/trained.parquet"),  # all its epochs are saved
         ("os.utime", "'results/experiments/words/splits.parquet"),  # done, but Snakemake is not
         ("os.rename", "results/experiments/words/fit/"),
         ("open", "results/logs/metrics.log"),  # the last job has only just started
@@ -75,7 +74,7 @@ def test_killed_again_and_again(unstarted, trap, recovers):
 
 
 def test_a_change_killed_before_its_end_is_not_taken_for_the_old_result(finished, trap, recovers):
-    kill = trap("open", ".written', 'w", KILL)
+    kill = trap("open", ".parquet.json', 'w", KILL)
     run = snakemake(finished, CONFIG | {"nicdm": {"k": 1}}, METRICS, env=kill)
     assert run.status == -signal.SIGKILL
     shutil.rmtree(finished / ".snakemake")
@@ -205,7 +204,7 @@ def test_awkward_paths_and_names_in_the_c_locale(clean_run, clean_figures, tmp_p
     folder = awkward / "wörk"
     run = snakemake(folder, config, METRICS, **checkout)
     assert run.ok, run.output
-    assert len({job for job in run.jobs if "downloads/" not in job}) == len(FROM_PAIRING) + 3
+    assert len({job for job in run.jobs if "downloads/" not in job}) == len(FROM_PAIRING) + 4
     figures = read_metrics(folder)
     assert set(figures["experiment"]) == {name}
     assert_frame_equal(figures.drop("experiment"), clean_figures.drop("experiment"))

@@ -6,27 +6,22 @@ import subprocess
 import sys
 import tomllib
 
+import pytest
 import yaml
-from tiny_workflow import CONFIG
+from public_layouts import wikipedia_dump, wikipedia_page
+from tiny_workflow import CONFIG, with_space
 from workflow_runs import ROOT, snakemake
 
-from hubless.pipeline.resources import request
+from hubless.pipeline.resources import need, request
 
 
 def is_more(request, other):
     return all(one > another for one, another in zip(request, other, strict=True))
 
 
-def file_of(folder, size):
-    path = folder / f"{size}.vec"
-    path.touch()
-    os.truncate(path, size)
-    return path
-
-
-def test_a_request_grows_with_the_input_the_mapping_and_the_attempt(tmp_path):
+def test_a_request_grows_with_the_input_the_mapping_and_the_attempt():
     def asked(mapping, size, attempt=1):
-        return request("fit", {"mapping": mapping}, [file_of(tmp_path, size)], 2, attempt)
+        return request(need("fit", {"mapping": mapping}, [size / 1e6], 2), attempt)
 
     large = asked("ridge-yx", 10**9)
     assert is_more(large, asked("ridge-yx", 1000))
@@ -36,7 +31,9 @@ def test_a_request_grows_with_the_input_the_mapping_and_the_attempt(tmp_path):
 
 def test_a_request_grows_with_generated_data():
     shape = {"latent": 3000, "dimensions": 300}
-    small, large = (request("generate", shape | {"size": size}, [], 4) for size in (100, 10**6))
+    small, large = (
+        request(need("generate", shape | {"size": size}, [], 4)) for size in (100, 10**6)
+    )
     assert is_more(large, small)
 
 
@@ -48,6 +45,36 @@ def test_a_rule_asks_by_the_size_of_its_file_and_by_its_params(unstarted):
     shown = snakemake(unstarted, config, *targets, "--dry-run").output
     asked = dict(re.findall(r"wildcards: space=(\w+)\n.*?mem_mb=(\d+)", shown, re.DOTALL))
     assert int(asked["trained"]) < 2000 < 6000 < int(asked["listed"])
+
+
+def test_a_list_of_shards_asks_by_the_size_of_its_shards(unstarted):
+    shard = unstarted / "data" / "part.xml"
+    shard.write_bytes(wikipedia_dump([wikipedia_page("words")]))
+    os.truncate(shard, 5 * 10**9)
+    (unstarted / "data" / "SHA256SUMS").write_text(f"{'0' * 64}  part.xml\n")
+    config = with_space("trained", corpus="SHA256SUMS")
+    shown = snakemake(unstarted, config, "results/word2vec/trained.parquet", "--dry-run").output
+    asked = dict(re.findall(r"^rule (\w+):.*?runtime=(\d+)", shown, re.DOTALL | re.MULTILINE))
+    assert int(asked["tokenise"]) > 60
+    assert int(asked["word2vec"]) > 10
+
+
+def test_a_dry_run_of_the_papers_says_what_it_will_take(tmp_path):
+    pytest.importorskip("ipadic", reason="needs the extra hubless[japanese]")
+    shown = snakemake(tmp_path, {}, "--dry-run", configfiles=[ROOT / "config/paper.yaml"]).output
+    english = re.search(
+        r"output: results/word2vec/wikipedia-en.parquet.*?runtime=(\d+)", shown, re.S
+    )
+    assert int(english[1]) > 120
+    jobs, cpu, longest, memory, disk = re.search(r"^word2vec((?: +[\d.]+){5})$", shown, re.M)[
+        1
+    ].split()
+    assert int(jobs) == 8
+    assert float(cpu) > 8 * float(longest) > 8
+    assert float(memory) > 10
+    assert float(disk) > 50
+    assert re.search(r"Substitute for polyglot/en_wiki_text.tar.lzma: hf://.*20231101.en", shown)
+    assert "Substitute for the published dblp" in shown
 
 
 def test_the_comparison_names_the_one_job_past_its_request(finished):

@@ -9,10 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 
+import polars as pl
 import psutil
 import pytest
 from loopback import serve
 from polars.testing import assert_frame_equal
+from public_layouts import build_public_sources
+from shipped_configs import shrunk_paper
 from tiny_workflow import CONFIG, leftovers, with_space
 from workflow_runs import METRICS, ROOT, finish, read_metrics, start
 
@@ -40,11 +43,11 @@ def slurm():
         assert not [one for one in daemons if one.is_running() and one.status() != "zombie"]
 
 
-def submit(folder, config, env):
+def submit(folder, config, env, arguments=(METRICS,)):
     return start(
         folder,
         config,
-        METRICS,
+        *arguments,
         *("--profile", ROOT / "workflow" / "profiles" / "slurm"),
         *("--slurm-status-command", "squeue", "--slurm-no-account"),
         *("--slurm-init-seconds-before-status-checks", 1),
@@ -74,10 +77,30 @@ def test_a_run_with_a_cancelled_job_gives_the_local_figures(slurm, unstarted, tr
     queue = all_jobs(slurm, "%k|%T|%m|%l")
     jobs = re.findall(r"rule_(\w+?)_wildcards.*\|(\w+)\|(\d+)M\|(\d+):00", queue)
     rules = sorted(rule for rule, *_ in jobs)  # the others ran on the login node
-    assert rules == ["fit", "fit", "read_space", "score", "score", "tokenise", "word2vec"], queue
+    assert rules == [*sorted(2 * ["fit", "read_space", "score"]), "tokenise", "word2vec"], queue
     first, second = (job[1:] for job in jobs if job[0] == "fit")
     assert first[0] == "CANCELLED"
     assert second == ("COMPLETED", *(str(2 * int(amount)) for amount in first[1:]))
+
+
+def test_all_of_the_papers_config(slurm, tmp_path):
+    build_public_sources(tmp_path / "public")
+    with serve(tmp_path / "public") as server:
+        config = shrunk_paper(server)
+        del config["methods"], config["theory"], config["experiments"]["dblp"]["methods"]
+        scatter = "--set-scatter", "tokenise=2"
+        run = finish(submit(tmp_path, config, slurm | server.as_hub, scatter))
+    assert run.ok, run.output[-20_000:]
+    claims = pl.read_parquet(tmp_path / "results" / "claims.parquet")
+    assert set(claims["experiment"]) == {*config["run"], "simulation"}
+    assert "not run" not in claims["verdict"]
+    assert claims.filter(claim="most-accurate", metric="map")["ours"].min() > 20
+    assert set(claims.drop_nulls("published").filter("other_data")["experiment"]) >= {
+        "de-en",
+        "dblp",
+    }
+    assert set(all_jobs(slurm, "%T").split()) == {"COMPLETED"}
+    assert len(list(tmp_path.glob("results/tokens/*/*.parquet"))) == 7 * 2
 
 
 def test_a_node_that_is_lost_as_a_job_writes(slurm, finished, trap, clean_figures):

@@ -74,7 +74,7 @@ def test_a_default_storage_provider(unstarted, tmp_path, clean_figures):
     assert "Nothing to be done" in snakemake(unstarted, CONFIG, *flags).output
     planned = snakemake(unstarted, OTHER_K, *flags, "-n").output
     assert set(re.findall(r"^(?:local)?rule (\w+):", planned, re.M)) == {
-        *("stamp", "score", "measure", "metrics", "tables", "figures", "html_report", "all")
+        *("score", "measure", "metrics", "tables", "figures", "html_report", "all")
     }
 
 
@@ -96,7 +96,7 @@ def test_the_graph_shows_what_each_rule_reads(unstarted):
     rules = {node["id"]: node["value"]["rule"] for node in drawn["nodes"]}
     edges = {(rules[link["u"]], rules[link["v"]]) for link in drawn["edges"]}
     before_score = {earlier for earlier, later in edges if later == "score"}
-    assert before_score == {"fit", "read_space", "split", "stamp", "word2vec"}
+    assert before_score == {"fit", "read_space", "split"}
 
 
 def test_the_manuals_own_rule_runs_and_follows_its_params(finished, tmp_path):

@@ -59,7 +59,8 @@ def test_a_run_reports_spelling_beside_the_vectors_alone(tmp_path):
 
 
 def test_languages_get_a_marked_column_and_a_table(tmp_path, monkeypatch):
-    monkeypatch.setattr("hubless.reporting.matching_tables.data_notes", lambda *_: [])
+    for notes in ("data_notes", "count_notes"):
+        monkeypatch.setattr(f"hubless.reporting.matching_tables.{notes}", lambda *_: [])
     methods, names = ["ridge-yx", "auto"], ["w-cs-en", "w-de-en"]
     rows = [(name, method, "map", 10.0) for name in names for method in methods]
     rows += [(name, "auto", "map_spelling", 20.0 + at) for at, name in enumerate(names)]

@@ -10,6 +10,7 @@ dependencies:
   - charset-normalizer>=3.3,<4
   - filelock>=3.15,<5
   - gensim>=4.4,<5
+  - huggingface_hub>=1.0,<3
   - jinja2>=3.1,<4
   - lxml>=5.2,<7
   - matplotlib-base>=3.9,<4

@@ -1,6 +1,5 @@
 # The rules' input functions, and their slices of the config.
 
-from hubless.downloads.fetching import digest_if_changed
 from hubless.errors import InputError
 from hubless.mappings.registry import MAPPINGS
 from hubless.matching.method import CHOOSERS, Method
@@ -12,13 +11,12 @@ from hubless.pipeline.resources import BAD_INPUT_FIRST, is_large
 from hubless.pipeline.sources import Source
 from hubless.search.corrections.registry import CORRECTIONS, entry_of
 
-PUBLISHED = Source(Path(ROOT, "resources", "published.tsv"))
+PUBLISHED = Source(Path(), Path(ROOT, "resources", "published.tsv").absolute())
 SOURCES = {
     source.name: source
     for files in [*SPACE_FILES.values(), *TASK_FILES.values(), {"published": PUBLISHED}]
     for source in files.values()
 }
-DOWNLOADED = {f"{name}.txt": source.path for name, source in SOURCES.items()}
 
 
 def output_for(pattern, **names):
@@ -58,14 +56,6 @@ def url_variable(wildcards):
         return variable
 
 
-def download_state(wildcards):
-    """A file that is gone is fetched again. A change to the code fetches nothing."""
-    source = download_of(wildcards)
-    if not source.path.exists():
-        workflow.dag.forcefiles.add(rules.download.output.location.apply_wildcards(wildcards))
-    return source.sha256, digest_if_changed(source.path)
-
-
 # Spaces
 
 
@@ -85,6 +75,30 @@ def space_file(key=None):
         return file_input(SPACE_FILES[unescape(wildcards.space)].get(key or kind))
 
     return file
+
+
+def file_to_read(wildcards):
+    if space_of(wildcards).is_corpus:
+        return rules.word2vec.output.space.apply_wildcards(wildcards)
+    return space_file()(wildcards)
+
+
+def corpus_of(wildcards):
+    look_up(map(unescape, CORPORA), wildcards.corpus)
+    return CORPORA[wildcards.corpus]
+
+
+def tokens_of(wildcards):
+    corpus = CORPUS_OF[look_up(CORPUS_OF, wildcards.space)]
+    count = corpus.jobs(len(gather.tokenise("{scatteritem}")))
+    parts = ({"corpus": corpus.name, "scatteritem": f"{n + 1}-of-{count}"} for n in range(count))
+    return list(map(rules.tokenise.output.tokens.apply_wildcards, parts))
+
+
+def part_of(wildcards):
+    """The job's number from 0, and the number of jobs."""
+    number, _, count = wildcards.scatteritem.partition("-of-")
+    return int(number) - 1, int(count)
 
 
 def spaces_that(test):
@@ -291,6 +305,10 @@ def all_fits():
 def all_scores():
     pattern = rules.score.output.scores
     return [path for name in settings.matching for path in for_methods(pattern, name)]
+
+
+def users_files():
+    return [file for file in map(file_input, SOURCES.values()) if is_flagged(file, "ancient")]
 
 
 def all_simulations():

@@ -1,13 +1,8 @@
-scattergather:
-    encode=4,
-
-
 rule encode:
     """Encode one shard of the texts or photos with a pretrained model."""
     input:
         file=space_file(),
         model=space_file("model"),
-        stamp=stamp("encode"),
     output:
         shard=temp("results/spaces/shards/{space}/{scatteritem}.parquet"),
     log:
@@ -28,8 +23,8 @@ rule encode:
         columns=text_columns,
         encoding=space_key("encoding"),
         limit=space_key("limit"),
-        shard=lambda w: int(w.scatteritem.partition("-of-")[0]) - 1,
-        shards=lambda w: int(w.scatteritem.partition("-of-")[2]),
+        part=part_of,
+        made_from=made_from("encode", version=VERSIONS["encode"]),
     script:
         "../../scripts/encode.py"
 
@@ -39,7 +34,6 @@ rule join_shards:
     input:
         shards=shards_of,
         file=space_file(),
-        stamp=stamp("join_shards"),
     output:
         space="results/spaces/{space}.parquet",
     log:
@@ -59,5 +53,6 @@ rule join_shards:
         columns=text_columns,
         encoding=space_key("encoding"),
         unit_length=unit_length_unless_projected,
+        made_from=made_from("join_shards"),
     script:
         "../../scripts/join_shards.py"

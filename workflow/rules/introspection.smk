@@ -1,77 +1,80 @@
-# The stamp and the request that each job derives from its own inputs, params and script.
+# What each job is made from, as its own inputs, params and script say.
 
 from types import SimpleNamespace
 
 from snakemake.io import is_flagged, strip_wildcard_constraints
 
-from hubless.formats.digests import quick_digest
-from hubless.pipeline import stamps
-from hubless.pipeline.fingerprints import code_fingerprint, fingerprint
-from hubless.pipeline.resources import request
+from hubless.pipeline import records
+from hubless.pipeline.fingerprints import VERSIONS, code_fingerprint, fingerprint
+
+MADE_FROM = {}
 
 
 def params_of(name, wildcards):
-    params = getattr(rules, name).params
-    return {key: value(wildcards) if callable(value) else value for key, value in params.items()}
+    return {
+        key: value(wildcards) if callable(value) else value
+        for key, value in getattr(rules, name).params.items()
+        if key != "made_from"
+    }
 
 
 def inputs_of(name, wildcards):
-    """Return the inputs but the stamp, by name. A user's (ancient) file gets its digest too."""
-    found = {}
+    """Return digests of the user's (ancient) files by input, and the paths of the others."""
+    digests, paths = {}, []
     for key, value in getattr(rules, name).input.items():
-        if key != "stamp":
-            files = value(wildcards) if callable(value) else value
-            found[key] = [
-                (
-                    [Path(file).name, quick_digest(file)]
-                    if is_flagged(file, "ancient")
-                    else strip_wildcard_constraints(file)
-                )
-                for file in ([files] if isinstance(files, str) else files)
-            ]
-    return found
+        files = value(wildcards) if callable(value) else value
+        files = [files] if isinstance(files, str) else files
+        if any(is_flagged(file, "ancient") for file in files):
+            digests[key] = records.digest_of_files(files)
+        else:
+            paths += map(strip_wildcard_constraints, files)
+    return digests, paths
 
 
-def stamp(name, loads=lambda wildcards: [], instead=None):
-    """Return an input that reruns the rule `name` when its code, params or files change.
+def made_from(name, loads=lambda wildcards: [], version=None):
+    """Return a param that changes with the code, the user's files, inputs or params of the rule.
 
     `loads` gives the library's modules that the script loads by name, and not by an import.
-    `instead` is a function whose result replaces the code, params and files in the fingerprint.
+    A `version` stands for the code.
     """
 
-    def made_of(wildcards):
-        params = params_of(name, wildcards)
+    @exit_on_bad_input()
+    def param(wildcards):
+        params, (digests, paths) = params_of(name, wildcards), inputs_of(name, wildcards)
         script = getattr(rules, name).rule.script.format(params=SimpleNamespace(**params))
-        code = code_fingerprint(Path(ROOT, "workflow", "rules", script), loads(wildcards))
-        return code, params, inputs_of(name, wildcards)
+        script = Path(ROOT, "workflow", "rules", script)
+        return {
+            "code": version or code_fingerprint(script, loads(wildcards)),
+            "files": digests,
+            "inputs": fingerprint(paths),
+            "params": fingerprint(params),  # Snakemake misses two params that swap values
+        }
+
+    MADE_FROM[name] = param
+    return param
+
+
+def check_record(name):
+    """Return an input function that adds no file, but reruns what Snakemake cannot see is stale."""
 
     @exit_on_bad_input()
-    def stamp_of(wildcards):
-        patterns = getattr(rules, name).output
-        outputs = [pattern.apply_wildcards(wildcards) for pattern in patterns]
-        # By the output, not the rule, as two rules may take turns to make one file.
-        job = str(patterns[0]).rpartition("results/")[2].format(**wildcards)
-        digest = fingerprint((instead or made_of)(wildcards))
-        path = rules.stamp.output[0].apply_wildcards({"job": job, "fingerprint": digest})
-        if workflow.is_main_process and not stamps.is_current(path, outputs):
-            if workflow.touch:
-                stamps.renew(path)
-            else:
-                # Snakemake would not make a missing input for an output that is there.
-                workflow.dag.forcefiles.add(path)
-        return local(path)
+    def check(wildcards):
+        outputs = [pattern.apply_wildcards(wildcards) for pattern in getattr(rules, name).output]
+        now = MADE_FROM[name](wildcards)
+        fetched = name == "download" and records.digest_of_files([download_of(wildcards).path])
+        if not (reason := records.why_stale(outputs, now, fetched or None)):
+            return []
+        if workflow.touch:
+            records.accept(outputs, now, fetched or None)
+        elif repr(now) in (workflow.persistence.params(outputs[0]) or [repr(now)]):
+            # Snakemake has no trigger for damage, and none for params without its own records.
+            logger.info(f"{outputs[0]}: {reason}, so it is made again.")
+            workflow.dag.forcefiles.add(outputs[0])
+        return []
 
-    return stamp_of
-
-
-def requested(name, wildcards, input, attempt):
-    files = [DOWNLOADED.get(Path(file).name, Path(file)) for file in input]
-    return request(name, params_of(name, wildcards), files, settings.folds, attempt)
+    return check
 
 
-def memory(name):
-    return lambda wildcards, input, attempt: requested(name, wildcards, input, attempt)[0]
-
-
-def minutes(name):
-    return lambda wildcards, input, attempt: requested(name, wildcards, input, attempt)[1]
+def check_records():
+    for name in MADE_FROM if workflow.is_main_process else ():
+        getattr(rules, name).rule.set_input(check_record(name))

@@ -4,7 +4,6 @@ rule fit:
         source=source_space,
         target=target_space,
         splits=rules.split.output.splits,
-        stamp=stamp("fit", loads=mapping_modules),
     output:
         model="results/experiments/{experiment}/fit/{mapping}.parquet",
     log:
@@ -19,10 +18,12 @@ rule fit:
         runtime=minutes("fit"),
     params:
         mapping=mapping_of,
+        grids=lambda w: settings.grids_of(mapping_of(w)),
         spelling=has_spelling,
         inductive=task_key("is_inductive"),
         same_space=task_key("same_space"),
         seed=settings.seed,
+        made_from=made_from("fit", loads=mapping_modules),
     script:
         "../../scripts/fit.py"
 
@@ -34,7 +35,6 @@ rule score:
         source=source_space,
         target=target_space,
         splits=rules.split.output.splits,
-        stamp=stamp("score", loads=correction_modules),
     output:
         scores="results/experiments/{experiment}/score/{method}.parquet",
     log:
@@ -53,6 +53,7 @@ rule score:
         candidates=task_key("candidates"),
         inductive=task_key("is_inductive"),
         reference_size=settings.reference_size,
+        made_from=made_from("score", loads=correction_modules),
     script:
         "../../scripts/score.py"
 
@@ -64,7 +65,6 @@ rule generalise:
         source=source_space,
         target=target_space,
         splits=rules.split.output.splits,
-        stamp=stamp("generalise", loads=correction_modules),
     output:
         accuracies="results/experiments/{experiment}/generalised/{method}.parquet",
     log:
@@ -81,6 +81,7 @@ rule generalise:
         mapping=lambda w: method_of(w).mapping,
         correction=lambda w: method_of(w).correction,
         correction_settings=lambda w: settings.correction_settings(method_of(w).correction),
+        made_from=made_from("generalise", loads=correction_modules),
     script:
         "../../scripts/generalise.py"
 
@@ -92,7 +93,6 @@ rule measure:
         spelt=spelt_scores,
         generalised=generalised_accuracies,
         words=spaces_with_a_dictionary,
-        stamp=stamp("measure"),
     output:
         measures="results/experiments/{experiment}/measures.parquet",
     log:
@@ -110,5 +110,6 @@ rule measure:
         methods=task_methods,
         spelt=lambda w: [name.removesuffix(WITH_SPELLING) for name in spelt_methods(w)],
         task=task_key("task"),
+        made_from=made_from("measure"),
     script:
         "../../scripts/measure.py"

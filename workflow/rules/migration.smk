@@ -7,7 +7,6 @@ rule migrate:
         old_queries=task_space("old_queries"),
         pairs=task_file("pairs"),
         train_pairs=task_file("train_pairs"),
-        stamp=stamp("migrate", loads=migration_modules),
     output:
         measures="results/experiments/{experiment}/migration.parquet",
         routes="results/experiments/{experiment}/routes.parquet",
@@ -25,5 +24,6 @@ rule migrate:
         method=task_key("method"),
         first=task_key("first"),
         seed=settings.seed,
+        made_from=made_from("migrate", loads=migration_modules),
     script:
         "../../scripts/migrate.py"

@@ -3,7 +3,6 @@ rule draw_records:
     input:
         records=task_file("records"),
         dtd=task_file("dtd"),
-        stamp=stamp("draw_records"),
     output:
         records="results/experiments/{experiment}/records.parquet",
     log:
@@ -23,6 +22,7 @@ rule draw_records:
         records_per_name=task_key("records_per_name"),
         folds=draws_of_records,
         seed=settings.seed,
+        made_from=made_from("draw_records"),
     script:
         "../../scripts/draw_records.py"
 
@@ -31,7 +31,6 @@ rule cluster:
     """Make features, learn a distance if the method does, and cluster."""
     input:
         records=rules.draw_records.output.records,
-        stamp=stamp("cluster", loads=clustering_modules),
     output:
         clusters="results/experiments/{experiment}/clusters/{method}.parquet",
     log:
@@ -47,6 +46,7 @@ rule cluster:
     params:
         method=lambda w: w.method,
         seed=settings.seed,
+        made_from=made_from("cluster", loads=clustering_modules),
     script:
         "../../scripts/cluster.py"
 
@@ -56,7 +56,6 @@ rule measure_names:
     input:
         records=rules.draw_records.output.records,
         clusters=lambda w: for_methods(rules.cluster.output.clusters, name_of(w)),
-        stamp=stamp("measure_names"),
     output:
         measures="results/experiments/{experiment}/names.parquet",
         curves="results/experiments/{experiment}/curves.parquet",
@@ -73,5 +72,6 @@ rule measure_names:
         runtime=minutes("measure_names"),
     params:
         methods=task_methods,
+        made_from=made_from("measure_names"),
     script:
         "../../scripts/measure_names.py"

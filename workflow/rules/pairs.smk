@@ -3,7 +3,6 @@ rule label_classes:
     input:
         examples=source_space,
         names=lambda w: finished_space(task_of(w).target),
-        stamp=stamp("label_classes"),
     output:
         space="results/experiments/{experiment}/labels.parquet",
     log:
@@ -19,6 +18,7 @@ rule label_classes:
         runtime=minutes("label_classes"),
     params:
         unit_length=lambda w: settings.spaces[task_of(w).target].unit_length,
+        made_from=made_from("label_classes"),
     script:
         "../../scripts/label_classes.py"
 
@@ -32,7 +32,6 @@ rule pair:
         test_pairs=test_pairs,
         test_classes=task_file("test_classes"),
         splits=task_file("splits"),
-        stamp=stamp("pair"),
     output:
         pairs="results/experiments/{experiment}/pairs.parquet",
     log:
@@ -52,6 +51,7 @@ rule pair:
         reading=lambda w: task_of(w).model_dump(include={"swap", "languages", "encoding"}),
         generalised=task_key("generalised"),
         dataset=examples_dataset,
+        made_from=made_from("pair"),
     script:
         "../../scripts/pair_{params.by}.py"
 
@@ -60,7 +60,6 @@ rule split:
     """Split the pairs into folds whose test labels are unseen."""
     input:
         pairs=rules.pair.output.pairs,
-        stamp=stamp("split"),
     output:
         splits="results/experiments/{experiment}/splits.parquet",
     log:
@@ -81,5 +80,6 @@ rule split:
         test_share=lambda w: task_of(w).test_share or settings.test_share,
         by_class=lambda w: task_of(w).task == "classes",
         seed=settings.seed,
+        made_from=made_from("split"),
     script:
         "../../scripts/split.py"

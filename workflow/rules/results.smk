@@ -5,7 +5,6 @@ rule metrics:
     """Gather all measures in one table."""
     input:
         measures=[measures_of(name) for name in settings.run],
-        stamp=stamp("metrics"),
     output:
         metrics="results/metrics.parquet",
     log:
@@ -21,28 +20,30 @@ rule metrics:
         runtime=minutes("metrics"),
     params:
         experiments=lambda w: settings.run,
+        made_from=made_from("metrics"),
     script:
         "../../scripts/metrics.py"
 
 
 rule tables:
-    """Bootstrap the leads, and write the tables as Markdown, LaTeX and CSV."""
+    """Judge the claims, bootstrap the leads, and write the tables as Markdown, LaTeX and CSV."""
     input:
         metrics=rules.metrics.output.metrics,
         pairs=for_each(rules.pair.output.pairs, settings.matching),
+        splits=for_each(rules.split.output.splits, settings.matching),
         fits=all_fits(),
         scores=all_scores(),
         names=for_each(rules.measure_names.output.measures, settings.running("names")),
         routes=for_each(rules.migrate.output.routes, settings.running("migration")),
         theory=all_simulations(),
         published=lambda w: file_input(PUBLISHED),
-        stamp=stamp("tables"),
     output:
         tables=[
             report(f"results/tables/{sheet}.{ending}", category="Tables")
             for sheet in filter(SHEETS.get, SHEETS)
             for ending in ("md", "tex", "csv")
         ],
+        claims="results/claims.parquet",
         leads="results/leads.parquet",
     log:
         "results/logs/tables.log",
@@ -58,6 +59,7 @@ rule tables:
         experiments=described_experiments(),
         sheets=SHEETS,
         seed=settings.seed,
+        made_from=made_from("tables"),
     script:
         "../../scripts/tables.py"
 
@@ -75,7 +77,6 @@ rule figures:
         curves=for_each(rules.measure_names.output.curves, settings.running("names")),
         routes=for_each(rules.migrate.output.routes, settings.running("migration")),
         theory=all_simulations(),
-        stamp=stamp("figures"),
     output:
         captions="results/figures/captions.json",
         figures=[
@@ -95,6 +96,7 @@ rule figures:
     params:
         experiments=described_experiments(),
         figures=FIGURES,
+        made_from=made_from("figures"),
     script:
         "../../scripts/figures.py"
 
@@ -103,19 +105,21 @@ rule html_report:
     """Gather the finding, tables and figures in one page."""
     input:
         metrics=rules.metrics.output.metrics,
+        claims=rules.tables.output.claims,
         leads=rules.tables.output.leads,
         captions=rules.figures.output.captions,
         figures=rules.figures.output.figures,
         source=all_spaces("source"),
         target=all_spaces("target"),
         pairs=for_each(rules.pair.output.pairs, settings.matching),
+        splits=for_each(rules.split.output.splits, settings.matching),
         fits=all_fits(),
         scores=all_scores(),
         names=for_each(rules.measure_names.output.measures, settings.running("names")),
         routes=for_each(rules.migrate.output.routes, settings.running("migration")),
         theory=all_simulations(),
         published=lambda w: file_input(PUBLISHED),
-        stamp=stamp("html_report"),
+        checksummed=lambda w: users_files(),
     output:
         page=report("results/report.html", category="Results"),
     log:
@@ -131,5 +135,7 @@ rule html_report:
     params:
         experiments=described_experiments(),
         config=config_in_use(settings),
+        sources=[str(source.place) for source in SOURCES.values() if source is not PUBLISHED],
+        made_from=made_from("html_report"),
     script:
         "../../scripts/html_report.py"

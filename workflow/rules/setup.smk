@@ -11,7 +11,8 @@ from snakemake.utils import update_config
 
 from hubless.downloads.addresses import without_credentials
 from hubless.locations import WORKFLOW
-from hubless.pipeline.checking import check_config
+from hubless.pipeline.checking import check_config, check_extras, check_published
+from hubless.pipeline.corpora import SharedCorpus
 from hubless.pipeline.failures import exit_on_bad_input
 from hubless.pipeline.sources import files_of
 
@@ -31,6 +32,17 @@ if not workflow.modifier.is_main_snakefile():
 with exit_on_bad_input():
     settings = check_config(config)
     SPACE_FILES, TASK_FILES = files_of(settings)
+    CORPUS_OF = {
+        name: SharedCorpus.of(space, SPACE_FILES[name].get("corpus"))
+        for name, space in settings.spaces_in_use.items()
+        if space.is_corpus
+    }
+    CORPORA = {corpus.name: corpus for corpus in CORPUS_OF.values()}
+    if workflow.is_main_process:
+        check_published(settings, Path(ROOT, "resources", "published.tsv"))
+        check_extras(settings)
+        for corpus in CORPORA.values():
+            corpus.check()
 
 # Snakemake copies `config` into each script and into its report.
 config = without_credentials(config)
@@ -44,14 +56,13 @@ if shlex.quote(sys.executable) != sys.executable:
     os.environ.update(PATH=os.pathsep.join([folder, *os.get_exec_path()]))
 
 
-def lift_default_rate_limit():
-    """With a rate limit, each job permanently adds a wake-up a second to the scheduler."""
-    limit = workflow.scheduling_settings.max_jobs_per_timespan
-    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
+scattergather:
+    encode=4,
+    tokenise=8,
 
 
 wildcard_constraints:
+    corpus="[^/]+",
     download="[^/]+",
     experiment="[^/]+",
     space="[^/]+",

@@ -1,7 +1,5 @@
 rule download:
     """Fetch a URL into `data_dir`. The output holds only its path, as Snakemake deletes outputs."""
-    input:
-        stamp=stamp("download", instead=download_state),
     output:
         location="results/downloads/{download}.txt",
     log:
@@ -17,72 +15,20 @@ rule download:
         mem_mb=memory("download"),
         runtime=minutes("download"),
     params:
-        destination=lambda w: str(download_of(w).path),
+        place=lambda w: str(download_of(w).place),
         url_variable=url_variable,
         sha256=lambda w: download_of(w).sha256,
         head_lines=lambda w: download_of(w).head_lines,
+        made_from=made_from("download", version=VERSIONS["download"]),
     script:
         "../../scripts/download.py"
 
 
-rule tokenise:
-    """Stream a corpus into plain text, a passage a line."""
-    input:
-        corpus=space_file("corpus"),
-        stamp=stamp("tokenise"),
-    output:
-        tokens=temp("results/tokens/{space}.txt"),
-    log:
-        "results/logs/tokenise/{space}.log",
-    benchmark:
-        "results/benchmarks/tokenise/{space}.tsv"
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory("tokenise"),
-        runtime=minutes("tokenise"),
-    params:
-        language=space_key("language"),
-        passages=space_key("passages"),
-    script:
-        "../../scripts/tokenise.py"
-
-
-rule word2vec:
-    """Train word vectors by CBOW."""
-    input:
-        tokens=rules.tokenise.output.tokens,
-        stamp=stamp("word2vec"),
-    output:
-        space="results/spaces/{space}.parquet",
-    log:
-        "results/logs/word2vec/{space}.log",
-    benchmark:
-        "results/benchmarks/word2vec/{space}.tsv"
-    wildcard_constraints:
-        space=spaces_that(lambda space: space.is_corpus),
-    conda:
-        ENVIRONMENT
-    threads: lambda w: settings.word2vec_of(space_of(w))["threads"]
-    resources:
-        mem_mb=memory("word2vec"),
-        runtime=minutes("word2vec"),
-    params:
-        word2vec=lambda w: settings.word2vec_of(space_of(w)),
-        limit=space_key("limit"),
-        unit_length=unit_length_unless_projected,
-        seed=settings.seed,
-    script:
-        "../../scripts/word2vec.py"
-
-
 rule read_space:
-    """Read vectors, features, attributes or token embeddings."""
+    """Read vectors, features, attributes, token embeddings or trained word vectors."""
     input:
-        file=space_file(),
+        file=file_to_read,
         classes=space_file("classes"),
-        stamp=stamp("read_space"),
     output:
         space="results/spaces/{space}.parquet",
     log:
@@ -90,7 +36,7 @@ rule read_space:
     benchmark:
         "results/benchmarks/read_space/{space}.tsv"
     wildcard_constraints:
-        space=spaces_that(lambda space: not (space.is_corpus or space.is_encoded)),
+        space=spaces_that(lambda space: not space.is_encoded),
     priority: BAD_INPUT_FIRST
     conda:
         ENVIRONMENT
@@ -99,7 +45,7 @@ rule read_space:
         mem_mb=memory("read_space"),
         runtime=minutes("read_space"),
     params:
-        kind=space_key("kind"),
+        kind=lambda w: "trained" if space_of(w).is_corpus else space_of(w).kind,
         builtin=space_key("builtin"),
         model=space_key("model"),
         dataset=space_key("dataset"),
@@ -108,6 +54,7 @@ rule read_space:
             include={"key_column", "vector_column", "encoding"}
         ),
         unit_length=unit_length_unless_projected,
+        made_from=made_from("read_space"),
     script:
         "../../scripts/read_{params.kind}.py"
 
@@ -116,7 +63,6 @@ rule project:
     """Reduce a space by Gaussian random projection."""
     input:
         space="results/spaces/{space}.parquet",
-        stamp=stamp("project"),
     output:
         space="results/spaces/projected/{space}.parquet",
     log:
@@ -133,14 +79,13 @@ rule project:
         dimensions=space_key("project"),
         unit_length=space_key("unit_length"),
         seed=settings.seed,
+        made_from=made_from("project"),
     script:
         "../../scripts/project.py"
 
 
 rule generate:
     """Generate one side of the synthetic task."""
-    input:
-        stamp=stamp("generate"),
     output:
         space="results/experiments/{experiment}/generated/{side}.parquet",
     log:
@@ -159,5 +104,6 @@ rule generate:
         latent=task_key("latent"),
         dimensions=task_key("dimensions"),
         seed=settings.seed,
+        made_from=made_from("generate"),
     script:
         "../../scripts/generate.py"

@@ -1,7 +1,5 @@
 rule simulate_theory:
     """Check the paper's lemma and theorems by simulation."""
-    input:
-        stamp=stamp("simulate_theory"),
     output:
         simulations=expand(
             "results/theory/{claim}.parquet",
@@ -19,6 +17,7 @@ rule simulate_theory:
         runtime=minutes("simulate_theory"),
     params:
         seed=settings.seed,
+        made_from=made_from("simulate_theory"),
     script:
         "../../scripts/simulate_theory.py"
 
@@ -30,7 +29,6 @@ rule study_cca:
         source=source_space,
         target=target_space,
         splits=rules.split.output.splits,
-        stamp=stamp("study_cca"),
     output:
         study="results/experiments/{experiment}/cca-study.parquet",
     log:
@@ -45,5 +43,6 @@ rule study_cca:
         runtime=minutes("study_cca"),
     params:
         candidates=task_key("candidates"),
+        made_from=made_from("study_cca"),
     script:
         "../../scripts/study_cca.py"

@@ -116,7 +116,8 @@ def _fold_numbers(right: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def refitted(model: Model, examples: Labelled) -> Model:
     """`model` at the settings that it was tuned to, fitted to other examples."""
     training = examples.training(model.record.seed, model.record.same_space)
-    mapping = refit(recipe_of(model.method.mapping), model.record.tuned_settings, training)
+    recipe = recipe_of(model.method.mapping, (model.record.parameters or {}).get("grids"))
+    mapping = refit(recipe, model.record.tuned_settings, training)
     reference = reference_set(examples.x, model.method.correction)
     return replace(model, mapping=mapping, reference=reference)
 

@@ -100,7 +100,8 @@ def _explained(command: Callable[..., None]) -> Callable[..., None]:
     return explained
 
 
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+_PASSING_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+app.command(context_settings=_PASSING_ON)(_explained(run))
 for _command in chain(*JOBS.values()):
     if _command is not run:
         app.command()(_explained(with_reading_options(_command)))

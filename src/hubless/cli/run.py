@@ -2,10 +2,12 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import typer
 
+from hubless.formats.limits import check_config_size
 from hubless.locations import WORKFLOW
 
 SNAKEFILE = str(WORKFLOW / "Snakefile")
@@ -27,8 +29,20 @@ def run(context: typer.Context) -> None:
     options = [_shipped(option) for option in context.args]
     if not any(option.startswith(SETS_CORES) for option in options):
         options = ["--cores", "all", *options]
+    _check_configs(options)
     snakemake = [sys.executable, "-P", "-m", "snakemake", "--snakefile", SNAKEFILE]
     os.execv(sys.executable, [*snakemake, *options])
+
+
+def _check_configs(options: list[str]) -> None:
+    """Snakemake expands the aliases of a YAML mapping before the workflow can refuse them."""
+    import yaml
+
+    for option in options:
+        path = Path(option.removeprefix("--configfile="))
+        with suppress(OSError, UnicodeError, yaml.YAMLError):  # Snakemake reports these
+            config = path.suffix in (".yaml", ".yml") and yaml.safe_load(path.read_bytes())
+            check_config_size(config if isinstance(config, dict) else {})
 
 
 def _shipped(option: str) -> str:

@@ -1,79 +1,76 @@
-"""Any corpus as the plain text that word2vec trains on: a passage a line, spaces between words."""
+"""A corpus as a Parquet file of tokens: a passage a row, with spaces between its words."""
 
-from collections.abc import Iterator
-from importlib.util import find_spec
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
-from typing import Literal
 
-from hubless.datasets.words import word_splitter
-from hubless.downloads.checksums import listed_shards
-from hubless.errors import InputError, require_choice
-from hubless.formats.atomic import atomic_output
-from hubless.formats.sources.corpora import Tokenised, read_corpus
+import polars as pl
+import pyarrow as pa
+
+from hubless.datasets.corpus import Corpus, is_prose, sample_of
+from hubless.datasets.words import split_words
+from hubless.errors import InputError
+from hubless.formats.artefacts import Notes, table_writer
 from hubless.formats.streams import StrPath
 from hubless.progress import report
 
-Passages = Literal["all", "even", "odd"]
-
-# gensim drops whatever a batch of lines holds beyond 10,000 words. Lines of the original tool's
-# length stay well clear of that.
-LINE_WORDS = 1_000
-FIRST_AND_STEP = {"all": (0, 1), "even": (0, 2), "odd": (1, 2)}
-BUFFER_BYTES = 1 << 20
-PASSAGES_PER_REPORT = 1_000_000
-SAMPLE_DUMP = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+BATCH_CHARACTERS = 1 << 22
+SCHEMA = pa.schema({"tokens": pa.large_string()})
+ASCII_SPACES = " \t\n\r\v\f"  # gensim splits at no others
 
 
 def write_tokens(
-    corpus_path: StrPath,
-    output_path: StrPath,
-    *,
-    language: str | None = None,
-    passages: Passages = "all",
+    corpus: Corpus, output: StrPath, part: tuple[int, int] = (0, 1), notes: Notes | None = None
 ) -> None:
-    """Stream tokenised text, Polyglot's text or a Wikipedia dump into `output_path`.
+    """Tokenise one `part`, as (number, count), of the corpus's files. Parts keep their order."""
+    is_stated, corpus = corpus.tokenised is not None, corpus.settled()
+    paths = corpus.shards()
+    layout = corpus.read(paths[0]).layout
+    with table_writer(output, SCHEMA, notes, use_dictionary=False, write_statistics=False) as write:
+        for path in _part_of(paths, *part):
+            report(f"Tokenising {path.name}")
+            if (shard := corpus.read(path)).layout != layout:
+                raise InputError(
+                    f"{path}: is another kind of corpus than {paths[0].name}: {shard.layout}, and "
+                    f"not {layout}. Keep only the shards of one corpus in the folder."
+                )
+            for number, texts in enumerate(_batches(shard.texts)):
+                if not number and not (is_stated and corpus.tokenised):
+                    _check(corpus, sample_of(iter(texts)), path, shard.tokenised)
+                passages = pl.Series(texts, dtype=pl.String).str.split("\n").explode()
+                if corpus.tokenised:
+                    tokens = passages.str.strip_chars(ASCII_SPACES)
+                else:
+                    tokens = split_words(passages, corpus.language)
+                write(pa.table([tokens.filter(tokens != "").to_arrow()], schema=SCHEMA))
 
-    A passage is a line of text or a paragraph of a dump. Those that hold words count from 0, so
-    "even" and "odd" are two halves with nothing in common. `language` matters only to a dump, and
-    overrides the one that the dump states.
-    """
-    require_choice("choice of passages", passages, FIRST_AND_STEP)
-    first, step = FIRST_AND_STEP[passages]
-    chosen = islice(_passages(Path(corpus_path), language), first, None, step)
-    with atomic_output(output_path) as scratch, scratch.open("wb", BUFFER_BYTES) as output:
-        for count, passage in enumerate(chosen, start=1):
-            output.write(_wrapped(passage) + b"\n")
-            if count % PASSAGES_PER_REPORT == 0:
-                report(f"Tokenising {Path(corpus_path).name}: {count:,} passages")
-        if not output.tell():
-            which = "" if passages == "all" else f" in its {passages} passages"
-            raise InputError(f"{corpus_path}: holds no words{which}. Give a corpus with more text.")
 
-
-def wikipedia_sample() -> Path:
-    """The real dump of 106 English articles that gensim installs for its own tests."""
-    gensim = find_spec("gensim")
-    sample = Path(gensim.origin if gensim and gensim.origin else "gensim").parent / SAMPLE_DUMP
-    if not sample.is_file():
+def _check(corpus: Corpus, sample: str, path: Path, by_layout: bool | None) -> None:
+    """The corpus was judged by some of its files, and this one may differ."""
+    if by_layout:
+        return
+    corpus.check(sample, path)
+    if corpus.tokenised and is_prose(sample):
         raise InputError(
-            "the Wikipedia sample comes with gensim's test data, which is not installed. Install "
-            "gensim with pip, under Python 3.11 to 3.13, or leave its experiment out of `run`."
+            f"{path}: is prose, while the rest of the corpus is tokenised. Set `tokenised` to "
+            "false to tokenise all of it, or to true to keep its words."
         )
-    return sample
 
 
-def _passages(path: Path, language: str | None) -> Iterator[bytes]:
-    corpus = read_corpus(*listed_shards(path) or [path])
-    if isinstance(corpus, Tokenised):
-        return filter(None, map(bytes.strip, corpus.passages))
-    split = word_splitter(language or corpus.language)
-    return filter(None, (" ".join(split(paragraph)).encode() for paragraph in corpus.passages))
+def _part_of(paths: list[Path], number: int, count: int) -> list[Path]:
+    """Divide the files into runs of about equal size, by where the middle of each one lies."""
+    sizes = [path.stat().st_size + 1 for path in paths]
+    total, ends = sum(sizes), accumulate(sizes)
+    parts = [(end - size // 2 - 1) * count // total for end, size in zip(ends, sizes, strict=True)]
+    return [path for path, part in zip(paths, parts, strict=True) if part == number]
 
 
-def _wrapped(passage: bytes) -> bytes:
-    if len(passage) <= 2 * LINE_WORDS:
-        return passage
-    words = passage.split()
-    starts = range(0, len(words), LINE_WORDS)
-    return b"\n".join(b" ".join(words[start : start + LINE_WORDS]) for start in starts)
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        if (size := size + len(text) + 100) >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,30 +1,36 @@
 """Word vectors by CBOW with negative sampling (Mikolov et al. 2013), trained by gensim."""
 
+import json
 import os
 from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from hubless.errors import InputError, reading
+from hubless.datasets.training_text import write_training_text
+from hubless.errors import InputError, writing
+from hubless.formats.atomic import atomic_output
+from hubless.formats.digests import quick_digest
 from hubless.formats.spaces import Space
-from hubless.formats.streams import StrPath
+from hubless.formats.streams import DAMAGE, StrPath
 from hubless.progress import report
 
 try:
     from gensim.models import Word2Vec
-    from gensim.models.callbacks import CallbackAny2Vec
+    from gensim.models.word2vec_corpusfile import CythonVocab, train_epoch_cbow
 except ImportError as error:
     raise InputError(
         "training word2vec needs gensim, which is not installed and has no build for Python 3.14. "
         "Use Python 3.11 to 3.13, or give the space `vectors` in place of a corpus."
     ) from error
 
-BLOCK_BYTES = 1 << 20
-
 
 def train_word2vec(
-    tokens_path: StrPath,
+    tokens: Sequence[StrPath],
+    folder: Path,
     *,
     dimensions: int,
     window: int,
@@ -32,16 +38,19 @@ def train_word2vec(
     epochs: int,
     learning_rate: float = 0.05,
     seed: int,
+    passages: str = "all",
     threads: int = 1,
-    limit: int | None = None,
+    version: int = 0,
 ) -> Space:
-    """Train on a file from `write_tokens`, and return the words, most frequent first.
+    """Train on files from `write_tokens`, and return the words, most frequent first.
 
-    All words seen `min_count` times are trained. The first `limit` are returned. One seed gives the
-    same bits every time, but only on one thread.
+    `folder` takes the text and the state after each epoch. A call with the same tokens, settings
+    and `version` goes on from there. One seed gives the same bits, but only on one thread.
     """
-    path = Path(tokens_path)
-    vocabulary, total_words = _count_words(path, min_count)
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    texts = [folder / f"text-{thread}.txt" for thread in range(threads)]
+    counts, lengths = write_training_text(tokens, texts, passages)
     model = Word2Vec(
         sg=0,
         vector_size=dimensions,
@@ -50,52 +59,68 @@ def train_word2vec(
         epochs=epochs,
         alpha=learning_rate,
         seed=seed,
-        workers=threads,
+        workers=1,
         sorted_vocab=0,
     )
-    model.build_vocab_from_freq(vocabulary)
-    model.train(
-        # gensim's C++ reader opens the bytes it is given, whatever the locale.
-        corpus_file=os.fsencode(path),
-        total_words=total_words,
-        epochs=epochs,
-        callbacks=[_EpochReporter()],
-    )
-
-    matrix = model.wv.vectors[:limit]
-    if not np.isfinite(matrix).all():
-        raise InputError(
-            f"{path}: word2vec diverged at a learning rate of {learning_rate:g}. Lower it."
-        )
-    return Space(model.wv.index_to_key[:limit], matrix)
+    model.build_vocab_from_freq(_frequent(counts, min_count))
+    del counts
+    settings = [version, dimensions, window, min_count, epochs, learning_rate, seed, passages]
+    key = json.dumps([*settings, *(quick_digest(Path(path), dated=False) for path in tokens)])
+    for epoch in range(_resume(model, folder / "state.npz", key), epochs):
+        _train_epoch(model, epoch, dict(zip(texts, lengths, strict=True)))
+        if not np.isfinite(model.wv.vectors.sum(dtype=np.float64)):
+            raise InputError(
+                f"word2vec diverged at a learning rate of {learning_rate:g}. Lower it."
+            )
+        _save(model, epoch + 1, folder / "state.npz", key)
+        report("Training word2vec", epoch + 1, epochs)
+    return Space(model.wv.index_to_key, model.wv.vectors)
 
 
-def _count_words(path: Path, min_count: int) -> tuple[dict[str, int], int]:
-    """The counts of the frequent words in falling order, and the length of the text in words.
-
-    gensim's own count splits at any Unicode space while its training splits at ASCII spaces only,
-    so a word with a no-break space inside would never be trained. Bytes split as training does.
-    """
-    counts: Counter[bytes] = Counter()
-    try:
-        with reading(path), path.open("rb") as tokens:
-            while lines := tokens.readlines(BLOCK_BYTES):
-                counts.update(b"".join(lines).split())
-        frequent = {word.decode(): count for word, count in counts.items() if count >= min_count}
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: is not plain UTF-8 text. Tokenise it first.") from error
+def _frequent(counts: Counter[bytes], min_count: int) -> dict[str, int]:
+    frequent = {word.decode(): count for word, count in counts.items() if count >= min_count}
     if not frequent:
         raise InputError(
-            f"{path}: no word occurs {min_count:,} times in its {counts.total():,} words, so there "
-            "is nothing to train. Lower min_count or use more text, with a space between words."
+            f"no word occurs {min_count:,} times in the corpus's {counts.total():,} words, so "
+            "there is nothing to train. Lower min_count or use more text."
         )
-    return dict(sorted(frequent.items(), key=lambda entry: -entry[1])), counts.total()
+    return dict(sorted(frequent.items(), key=lambda entry: -entry[1]))
 
 
-class _EpochReporter(CallbackAny2Vec):
-    def __init__(self) -> None:
-        self.finished = 0
+def _train_epoch(model: Word2Vec, epoch: int, lengths: dict[Path, int]) -> None:
+    """Each thread trains as the only worker on a text of its own.
 
-    def on_epoch_end(self, model: Word2Vec) -> None:
-        self.finished += 1
-        report("Training word2vec", self.finished, model.epochs)
+    gensim's workers measure their progress against the whole text, so with n of them the learning
+    rate would fall through only 1/n of each epoch's range.
+    """
+    vocabulary = CythonVocab(model.wv)
+
+    def train(text: Path) -> None:
+        work, hidden = model._get_thread_working_mem()
+        # gensim's C++ reader opens the bytes it is given, whatever the locale.
+        place = os.fsencode(text)
+        train_epoch_cbow(
+            model, place, 0, vocabulary, epoch, None, lengths[text], work, hidden, False
+        )
+
+    with ThreadPoolExecutor(len(lengths)) as pool:
+        list(pool.map(train, filter(lengths.get, lengths)))
+
+
+def _save(model: Word2Vec, epochs: int, path: Path, key: str) -> None:
+    _, generator, position, *_ = model.random.get_state()
+    weights = {"vectors": model.wv.vectors, "contexts": model.syn1neg}
+    with atomic_output(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, key=key, epochs=epochs, generator=generator, position=position, **weights)
+
+
+def _resume(model: Word2Vec, path: Path, key: str) -> int:
+    """Restore the state if it is whole and of this training, and return the epochs done."""
+    with suppress(*DAMAGE, KeyError), np.load(path) as file:
+        if file["key"] == key:
+            state = dict(file)
+            model.wv.vectors, model.syn1neg = state["vectors"], state["contexts"]
+            model.random.set_state(("MT19937", state["generator"], int(state["position"])))
+            report(f"Resuming word2vec after epoch {state['epochs']}")
+            return int(state["epochs"])
+    return 0

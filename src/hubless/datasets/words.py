@@ -1,39 +1,42 @@
 """Prose split into lower-case words, with digits and punctuation dropped."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from functools import cache
 
-from hubless.errors import require_extra
+import polars as pl
 
-# Soft hyphens and zero-width joiners only guide the typesetter. Russian Wikipedia puts stress
-# marks on its headwords, which no dictionary has.
-NOT_SPELLING = re.compile("[\u00ad\u200c\u200d]|\u0301(?<=[\u0400-\u04ff]\u0301)")
+# Soft hyphens and zero-width joiners only guide the typesetter.
+NOT_SPELLING = "[\u00ad\u200c\u200d]"
+# Russian Wikipedia puts stress marks on its headwords, which no dictionary has.
+STRESSED = "([\u0400-\u04ff])\u0301"
+# A word is a letter, and then letters and marks such as Hindi's vowel signs. Leaving single spaces
+# unmatched makes this four times as fast as extracting the words.
+BETWEEN_WORDS = r"[^\p{L}\p{M} ][^\p{L}]*| [^\p{L}]+|^[^\p{L}]+"
+# MeCab fails on a very long line.
+_SENTENCES = re.compile(r".{1,4000}(?:[。\s]|$)|.{1,4000}")
 
 
-def word_splitter(language: str | None) -> Callable[[str], list[str]]:
-    return _japanese_splitter() if language == "ja" else split_words
-
-
-def split_words(text: str) -> list[str]:
-    """Runs of letters, with the marks on them."""
-    spelling = NOT_SPELLING.sub("", unicodedata.normalize("NFC", text.lower()))
-    return _word_pattern().findall(spelling)
+def split_words(passages: pl.Series, language: str | None = None) -> pl.Series:
+    """Return each passage as its words, with a space between them."""
+    if language == "ja":
+        plain = passages.str.normalize("NFKC").str.replace_all("\0", " ", literal=True)
+        passages = pl.Series(list(map(_japanese_segmenter(), plain)), dtype=pl.String)
+    return (
+        passages.str.to_lowercase()
+        .str.normalize("NFC")
+        .str.replace_all(NOT_SPELLING, "")
+        .str.replace_all(STRESSED, "$1")
+        .str.replace_all(BETWEEN_WORDS, " ")
+        .str.strip_chars(" ")
+    )
 
 
 @cache
-def _word_pattern() -> re.Pattern[str]:
-    # Hindi's vowel signs are marks and not letters, so \w alone would cut its words apart.
-    characters = map(chr, range(0x10000))
-    marks = "".join(mark for mark in characters if unicodedata.category(mark).startswith("M"))
-    return re.compile(rf"[^\W\d_]+(?:[{marks}]+[^\W\d_]*)*")
-
-
-def _japanese_splitter() -> Callable[[str], list[str]]:
-    """Japanese has no spaces, so MeCab finds the words, as UniDic's short units."""
-    require_extra("japanese", "Japanese text", "fugashi", "unidic_lite")
+def _japanese_segmenter() -> Callable[[str], str]:
+    """MeCab with IPADIC, whose words are nearer to those of dictionaries than UniDic's are."""
     import fugashi
+    import ipadic
 
-    tagger = fugashi.Tagger("-Owakati")
-    return lambda text: split_words(tagger.parse(unicodedata.normalize("NFKC", text)))
+    tagger = fugashi.GenericTagger(f"{ipadic.MECAB_ARGS} -Owakati")
+    return lambda text: " ".join(map(tagger.parse, _SENTENCES.findall(text)))

@@ -14,10 +14,22 @@ from hubless.errors import InputError
 # One slash is enough, because `Path` makes `ftp:/host` of a URL that is mistaken for a path.
 _LOGIN = re.compile(r"(\w\w://?)[^/]*@")
 _QUERY = re.compile(r"(\w\w:/[^?#\n]*)(?<! )[?#]\S+")
+HUB = "hf://"
+_HUB_FOLDER = re.compile(r"hf://datasets/([\w.-]+/[\w.-]+)(?:@([\w.-]+))?/([\w./=-]+?)/?")
 
 
 def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+    return source.lower().startswith(("http://", "https://", HUB))
+
+
+def hub_folder(address: str) -> tuple[str, str, str]:
+    """Return the data set, the revision and the folder of an address on the Hugging Face Hub."""
+    if not (parts := _HUB_FOLDER.fullmatch(address)):
+        raise InputError(
+            f"config: {without_credentials(address)} is not the folder of a data set. Write it as "
+            "hf://datasets/OWNER/NAME@REVISION/FOLDER."
+        )
+    return parts[1], parts[2] or "main", parts[3]
 
 
 def without_credentials(value: Any) -> Any:
@@ -34,6 +46,8 @@ def without_credentials(value: Any) -> Any:
 
 def cache_path(address: str) -> Path:
     """Return `downloads/HOST/PATH`, with a folder for the hash of the query if there is one."""
+    if address.startswith(HUB):
+        address = "https://huggingface.co/" + "/".join(("datasets", *hub_folder(address)))
     try:
         url = urlsplit(address)
         _ = url.port

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
+from importlib import metadata
 from itertools import cycle
 from pathlib import Path
 from time import monotonic
@@ -39,6 +40,7 @@ RETRY = Retry(
     retry_after_max=60,
     other=0,
 )
+CONTACT_HINT = ". It may want to know who asks: set HUBLESS_CONTACT to your e-mail address"
 CAUSES = {
     requests.exceptions.SSLError: "no secure connection to the server could be made",
     requests.ConnectionError: "the server cannot be reached, or is silent",
@@ -150,7 +152,7 @@ class _Transfer:
 
     def _request(self, session: requests.Session, file: BinaryIO) -> requests.Response:
         # Ranges count the bytes as sent, so nothing may be compressed or unpacked on the way.
-        headers = {"Accept-Encoding": "identity", "User-Agent": _user_agent()}
+        headers = {"Accept-Encoding": "identity", "User-Agent": user_agent()}
         if start := self.resume_offset():
             headers |= {"Range": f"bytes={start}-", "If-Range": self.version.read_text()}
         with session.get(self.url, headers=headers, stream=True, timeout=self.timeout) as reply:
@@ -161,7 +163,8 @@ class _Transfer:
                 file.truncate(file.seek(0))
                 self.version.write_text("" if packed else _version(reply))
             elif reply.status_code not in (206, 416):
-                raise InputError(f"the server answered {reply.status_code} {reply.reason}".strip())
+                answer = f"the server answered {reply.status_code} {reply.reason}".strip()
+                raise InputError(answer + CONTACT_HINT * (reply.status_code == 403))
             elif not _continues(reply, start, headers.get("If-Range")):
                 self.version.write_text("")
                 raise ProtocolError("the file changed between two parts")
@@ -212,10 +215,11 @@ def _connection_slot(url: str) -> Iterator[None]:
         yield
 
 
-def _user_agent() -> str:
-    """Wikimedia, for one, asks clients for a way to reach whoever runs them."""
+def user_agent() -> str:
+    """Wikimedia, for one, asks clients for a version and a way to reach whoever runs them."""
     contact = " ".join(os.environ.get("HUBLESS_CONTACT", "").split())
-    return f"hubless ({contact.encode('ascii', 'replace').decode()})" if contact else "hubless"
+    contact = contact and f" ({contact.encode('ascii', 'replace').decode()})"
+    return f"hubless/{metadata.version('hubless')}{contact}"
 
 
 def _version(reply: requests.Response) -> str:

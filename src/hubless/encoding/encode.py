@@ -82,7 +82,7 @@ def encode(
             raise InputError(f"{output}: the vectors are written as Parquet. End it in .parquet.")
     if not 0 <= shard[0] < shard[1] or (output is None and shard[1] > 1):
         raise InputError(f"shard is {shard}. Give (i, n) with 0 <= i < n, and an output.")
-    require_extra("encode", "encoding", *encoders.EXTRA_MODULES)
+    require_extra("encode", "encoding")
     texts = (column,) if isinstance(column, str) else tuple(column)
     with as_file(items, "items") as given:
         kind = PHOTOS if is_path(given) and holds_photos(given) else TEXTS

@@ -17,7 +17,6 @@ from hubless.errors import InputError, require_choice, require_extra
 from hubless.formats.encoded import PHOTOS, TEXTS, Origin
 from hubless.formats.photos import open_photo
 
-EXTRA_MODULES = ("torch", "transformers", "sentence_transformers", "PIL")
 SPECIAL_TOKENS = 8  # at most, that a tokenizer adds to a text
 # The names under which a model may list its prompt for each role.
 ROLES = {"query": ("query",), "document": ("document", "passage", "corpus")}
@@ -135,7 +134,7 @@ def load_encoder(
     model: str, kind: str, prompt: str | None = None, role: str = "", revision: str | None = None
 ) -> Encoder:
     """The model on a GPU, where PyTorch sees one. `revision` is for a model of the hub."""
-    require_extra("encode", "encoding", *EXTRA_MODULES)
+    require_extra("encode", "encoding")
     if role:
         require_choice("role", role, ROLES)
     if (prompt or role) and kind == PHOTOS:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,9 +21,23 @@ def write_table(
     path: str | os.PathLike[str], table: pa.Table, notes: Notes | None = None, **options: Any
 ) -> None:
     """Write `table`, with `notes` as JSON in its metadata. `options` go to pyarrow."""
-    noted = table.replace_schema_metadata({NOTES_KEY: json.dumps(notes or {})})
-    with atomic_output(path) as scratch, scratch.open("wb") as sink:
-        pq.write_table(noted, sink, write_page_checksum=True, **options)
+    rows = options.pop("row_group_size", None)
+    with table_writer(path, table.schema, notes, **options) as write:
+        write(table, rows)
+
+
+@contextmanager
+def table_writer(
+    path: str | os.PathLike[str], schema: pa.Schema, notes: Notes | None = None, **options: Any
+) -> Iterator[Callable[..., None]]:
+    """Yield a function that adds a table's rows to the file, for more rows than memory holds."""
+    noted = schema.with_metadata({NOTES_KEY: json.dumps(notes or {})})
+    with (
+        atomic_output(path) as scratch,
+        scratch.open("wb") as sink,
+        pq.ParquetWriter(sink, noted, write_page_checksum=True, **options) as writer,
+    ):
+        yield writer.write_table
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Limits on the size of inputs. They are far above real files, and catch corrupt headers."""
 
 import os
+from collections.abc import Mapping
+from typing import Any
 
 from hubless.errors import InputError
 
@@ -17,6 +19,7 @@ MAX_AUTHORS = 20_000
 # Deflate reaches about 1,000 to 1, and only on one repeated byte; real text stays under 30 to 1.
 MAX_PACKING_RATIO = 500
 PACKING_GRACE_BYTES = 2**26
+MAX_CONFIG_VALUES, MAX_CONFIG_LEVELS = 100_000, 12
 
 
 def check_shape(place: str | os.PathLike[str], rows: int, width: int, limit: int | None) -> int:
@@ -51,3 +54,18 @@ def check_records(path: str | os.PathLike[str], count: int) -> None:
         raise InputError(
             f"{path}: holds more than the limit of {MAX_RECORDS:,} records. Split it by name."
         )
+
+
+def check_config_size(given: Mapping[str, Any]) -> None:
+    """Refuse YAML aliases that refer to themselves, or that multiply as they nest."""
+    pending, count = [(str(key), value, 1) for key, value in given.items()], 0
+    while pending:
+        key, value, level = pending.pop()
+        if (count := count + 1) > MAX_CONFIG_VALUES or level > MAX_CONFIG_LEVELS:
+            raise InputError(
+                f"config at {key}: has more than {MAX_CONFIG_VALUES:,} values or "
+                f"{MAX_CONFIG_LEVELS} levels. Remove YAML aliases that nest or refer to themselves."
+            )
+        if isinstance(value, Mapping | list | tuple):
+            parts = value.values() if isinstance(value, Mapping) else value
+            pending += ((key, part, level + 1) for part in parts)

@@ -164,6 +164,23 @@ def _check_width(path: StrPath, row: Row, needed: int) -> None:
         )
 
 
+def _refuse_if_swapped(
+    path: Any, words: set[tuple[str, str]], source: KeyIndex, target: KeyIndex
+) -> None:
+    """Large vocabularies share many words, so only the pairs that fit in one order count."""
+    straight, swapped = (
+        {pair for pair in words if None not in (first.find(pair[0]), second.find(pair[1]))}
+        for first, second in ((source, target), (target, source))
+    )
+    gained, lost = len(swapped - straight), len(straight - swapped)
+    if len(swapped) > 2 * len(straight) or gained > max(2 * lost, 10, len(words) / 50):
+        raise InputError(
+            f"{path}: {len(straight):,} of its {len(words):,} pairs fit the vectors. With the "
+            f"columns swapped, {len(swapped):,} would fit: swap them, or the vectors. In a "
+            "config, that is `swap`."
+        )
+
+
 def pair_rows(
     table: Any, source_keys: Sequence[str], target_keys: Sequence[str], **options: Any
 ) -> Pairs:
@@ -178,16 +195,13 @@ def pair_rows(
 
     pairs = dict.fromkeys((identify(a, source), identify(b, target)) for a, b in words)
     found = [pair for pair in pairs if str not in map(type, pair)]
-    hint = ""
-    if len(found) < len(pairs) / 2:
-        swapped = sum(None not in (source.find(b), target.find(a)) for a, b in set(words))
-        if swapped > 2 * len(found):
-            hint = f"With the columns swapped, {swapped:,} would fit: swap them, or the vectors."
+    if len(found) < len(pairs):
+        _refuse_if_swapped(path, set(words), source, target)
     if not found:
         raise InputError(
             f"{path}: none of its {len(pairs):,} pairs, such as {words[0][0][:40]!r} and "
             f"{words[0][1][:40]!r}, is in the vocabulary of the vectors. "
-            + (hint or "Check that the files belong together, and any limit on the vectors.")
+            "Check that the files belong together, and any limit on the vectors."
         )
     if len(found) < len(pairs):
         unknown = Counter(side for pair in pairs for side in (0, 1) if isinstance(pair[side], str))
@@ -195,7 +209,7 @@ def pair_rows(
         warn(
             f"{path}: {len(pairs) - len(found):,} of {len(pairs):,} pairs are left out, having a "
             f"word out of vocabulary such as {example[:40]!r} ({unknown[0]:,} in the source, "
-            f"{unknown[1]:,} in the target). {hint}".strip()
+            f"{unknown[1]:,} in the target)."
         )
     source_rows, target_rows = np.array(found, np.int64).T.copy()
     return Pairs(source_rows, target_rows, len(pairs), len({left for left, _ in pairs}))

@@ -43,18 +43,22 @@ def write_space(path: StrPath, space: Space, notes: Notes | None = None) -> None
     write_table(path, table, notes, row_group_size=rows, compression="none", use_dictionary=False)
 
 
-def read_space(path: StrPath) -> Space:
-    """Read back what `write_space` wrote, every row as it is."""
+def read_space(path: StrPath, limit: int | None = None) -> Space:
+    """Read back what `write_space` wrote, or its first rows, each as it is."""
     with open_parquet(path) as parquet:
         width = parquet.schema_arrow.field("vector").type.list_size
-        matrix = np.empty((parquet.metadata.num_rows, width), dtype=np.float32)
+        rows = min(parquet.metadata.num_rows, limit or parquet.metadata.num_rows)
+        matrix = np.empty((rows, width), dtype=np.float32)
         keys: list[str] = []
         for group in range(parquet.num_row_groups):
-            table = parquet.read_row_group(group)
+            if len(keys) == rows:
+                break
+            table = parquet.read_row_group(group).slice(0, rows - len(keys))
             values = table["vector"].combine_chunks().flatten().to_numpy()
             matrix[len(keys) : len(keys) + len(table)] = values.reshape(-1, width)
             keys += table["key"].to_pylist()
-    return Space(keys, matrix).replace(name=str(path), classes=read_class_column(path) or ())
+    classes = (read_class_column(path) or [])[:rows] or ()
+    return Space(keys, matrix).replace(name=str(path), classes=classes)
 
 
 def read_keys(path: StrPath) -> list[str]:

@@ -1,10 +1,17 @@
 """Every mapping, by name. A mapping's module is imported only when the mapping is used."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hubless.errors import InputError, require_choice
 
 if TYPE_CHECKING:
     from hubless.mappings.recipe import Recipe
+
+Grids = Mapping[str, Mapping[str, Sequence[Any]]]  # by mapping and setting
+MOST_VALUES = 100
 
 
 class Entry(NamedTuple):
@@ -73,6 +80,39 @@ MAPPINGS = {
 }
 
 
-def recipe_of(name: str) -> "Recipe":
+def recipe_of(name: str, grids: Grids | None = None) -> "Recipe":
+    """Return the mapping's recipe, with the values of `grids` in place of its own."""
     entry = MAPPINGS[name]
-    return getattr(import_module(entry.module), entry.home.partition(".")[2])
+    recipe = getattr(import_module(entry.module), entry.home.partition(".")[2])
+    return replace(recipe, grid={**recipe.grid, **(grids or {}).get(name, {})})
+
+
+def checked_grid(name: str, grid: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Return each setting's distinct values in order, or refuse those that make no sense."""
+    require_choice("mapping", name, MAPPINGS)
+    usual, checked = recipe_of(name).grid, {}
+    if not usual:
+        raise InputError(f"{name} has no settings to tune. Leave it out of `grids`.")
+    for setting, given in grid.items():
+        require_choice(f"setting of {name}", setting, usual)
+        values = [given] if isinstance(given, str | int | float) else list(given)
+        if not 0 < len(values) <= MOST_VALUES:
+            raise InputError(f"{name}'s {setting} needs 1 to {MOST_VALUES} values.")
+        checked[setting] = sorted({_checked_value(setting, one, usual[setting]) for one in values})
+    return checked
+
+
+def _checked_value(setting: str, value: Any, usual: Sequence[Any]) -> Any:
+    if isinstance(usual[0], str):
+        require_choice(setting, value, usual)
+        return value
+    is_whole, may_be_0 = isinstance(usual[0], int), setting.endswith("penalty")
+    low, high = (1, 10_000) if is_whole else (1e-12, 1 if setting == "share" else 1e12)
+    try:
+        number = float(value)  # YAML reads 1e-3 as text
+    except (TypeError, ValueError):
+        number = -1
+    if not (low <= number <= high or (may_be_0 and number == 0)) or (is_whole and number % 1):
+        kind = "0 or " * may_be_0 + ("a whole number" if is_whole else "a number")
+        raise InputError(f"{setting} must be {kind} from {low:g} to {high:g}, not {value!r}.")
+    return int(number) if is_whole else number

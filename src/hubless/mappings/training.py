@@ -10,6 +10,7 @@ import xxhash
 
 from hubless.arrays import as_float
 from hubless.mappings.moments import Moments, are_dual
+from hubless.mappings.registry import Grids
 
 EXAMPLES_THAT_MAKE_A_CLASS = 4
 Result = TypeVar("Result")
@@ -36,6 +37,7 @@ class Training:
     target_keys: Sequence[str] | None = None
     spellings: tuple[np.ndarray, np.ndarray] | None = None  # of keys, as vectors for the first rows
     for_validation: bool = False  # only to be compared, so a costly mapping may cut corners
+    grids: Grids = field(default_factory=dict)  # in place of the recipes' own
 
     @classmethod
     def of(

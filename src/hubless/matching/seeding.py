@@ -41,6 +41,7 @@ def with_found_pairs(
 
 def without_pairs(training: Training, keep_keys: bool) -> Training:
     bare = Training.unpaired(training.sources, training.targets, training.seed)
+    bare = replace(bare, grids=training.grids)
     keyed = replace(bare, source_keys=training.source_keys, target_keys=training.target_keys)
     return keyed if keep_keys else bare
 

@@ -173,7 +173,8 @@ class _KeyedPairs:
         sources, targets = self.training.sources, self.training.targets
         x, y = sources[self.rows[kept, 0]], targets[self.rows[kept, 1]]
         fold = Training.of(x, y, sources, targets, same_space=self.training.same_space)
-        mapping = refit(recipe_of(method.mapping), settings, replace(fold, for_validation=True))
+        recipe = recipe_of(method.mapping, self.training.grids)
+        mapping = refit(recipe, settings, replace(fold, for_validation=True))
         mapping = _in_units_of_a_cosine(mapping, method, fold)
         queries = _mapped(sources[trial.queries], mapping.queries)
         labels = _mapped(targets[trial.candidates], mapping.labels)

@@ -1,18 +1,42 @@
-"""Validate Snakemake's config, and turn pydantic's first error into one readable message."""
+"""Refuse a config that cannot run, before any job and with one readable message."""
 
+import csv
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from hubless.downloads.addresses import without_credentials
-from hubless.errors import InputError, unknown
+from hubless.errors import InputError, require_extra, unknown
+from hubless.formats.limits import check_config_size
 from hubless.pipeline.config import Config, RunConfig
 
 TASKS = ("synthetic", "pairs", "retrieval", "classes", "migration", "names")
+PUBLISHED_NAMES = "dblp"  # Oyama and Tanaka's figures are listed by author, and not by data
+
+
+def check_published(config: RunConfig, path: Path) -> None:
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        matching = sorted({row["data"] for row in rows if row["metric"] != "max_f"})
+    for name in config.run:
+        task = config.experiments[name]
+        known = [PUBLISHED_NAMES] if task.task == "names" else matching
+        if task.published is not None and task.published not in known:
+            cause = unknown("data", task.published, known)
+            raise InputError(f"config at experiments.{name}.published: {cause}")
+
+
+def check_extras(config: RunConfig) -> None:
+    for name, space in config.spaces_in_use.items():
+        if space.model:
+            extra = "encode" if space.is_encoded else "models"
+            require_extra(extra, f"config at spaces.{name}: `model`")
 
 
 def check_config(given: Mapping[str, Any]) -> RunConfig:
+    check_config_size(given)
     try:
         return Config.model_validate(dict(given))
     except ValidationError as errors:

@@ -3,10 +3,11 @@
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from hubless.errors import unknown
-from hubless.matching.method import NO_KEYS, UNPAIRED, WITH_KEYS, Method
+from hubless.mappings.registry import Grids, checked_grid
+from hubless.matching.method import CHOOSERS, NO_KEYS, UNPAIRED, WITH_KEYS, Method
 from hubless.migration.routes import ROUTES
 from hubless.names.registry import METHODS as NAMES_METHODS
 from hubless.search.corrections.registry import CORRECTIONS
@@ -27,6 +28,10 @@ def _names_method(name: str) -> str:
     return name
 
 
+def _grids(grids: Grids) -> Grids:
+    return {name: checked_grid(name, grid) for name, grid in grids.items()}
+
+
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
@@ -39,7 +44,15 @@ _ONE_OR_MORE = BeforeValidator(_listed, json_schema_input_type=str | list[str])
 Name = Annotated[str, AfterValidator(_short)]
 MethodName = Annotated[str, AfterValidator(lambda name: str(Method.parse(name)))]
 NamesMethodName = Annotated[str, AfterValidator(_names_method)]
-Share = Annotated[float, Field(gt=0, lt=1)]
+# Past these bounds, a run would never end or would compute with infinities.
+Count = Annotated[int, Field(gt=0, le=10**9)]
+SmallCount = Annotated[int, Field(gt=0, le=100_000)]
+Amount = Annotated[float, Field(ge=1e-6, le=1e6)]
+Share = Annotated[float, Field(ge=0.001, le=0.999)]
+Grid = Annotated[
+    list[int | float | str],
+    BeforeValidator(_listed, json_schema_input_type=float | str | list[float | str]),
+]
 # A path or a URL, or a list of them. The first one found on disk is used, or else the last.
 Sources = Annotated[list[Annotated[str, Field(min_length=1)]], Field(min_length=1), _ONE_OR_MORE]
 
@@ -65,26 +78,26 @@ class Section(pydantic.BaseModel):
 class Word2Vec(Section):
     """How a corpus becomes word vectors, by CBOW."""
 
-    dimensions: PositiveInt = 500
+    dimensions: SmallCount = 500
     """The length of a vector."""
-    window: PositiveInt = 10
+    window: SmallCount = 10
     """The words on each side that make a context."""
-    min_count: PositiveInt = 5
+    min_count: Count = 5
     """Rarer words get no vector."""
-    epochs: PositiveInt = 5
+    epochs: Annotated[int, Field(gt=0, le=10_000)] = 5
     """Passes over the corpus."""
-    learning_rate: PositiveFloat = 0.05
+    learning_rate: Annotated[float, Field(ge=1e-4, le=10)] = 0.05
     """The initial learning rate. The default is the original tool's, and twice gensim's."""
-    threads: PositiveInt = 1
+    threads: Annotated[int, Field(gt=0, le=512)] = 1
     """More than one is faster, but the vectors then differ from run to run."""
 
 
 class Downloads(Section):
     """How URLs are fetched."""
 
-    attempts: PositiveInt = 5
+    attempts: Count = 5
     """Give up after this many tries in a row that make no progress."""
-    timeout: PositiveFloat = 60.0
+    timeout: Amount = 60.0
     """Seconds of silence that count as a failed try."""
     sha256: dict[str, Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]] = {}
     """The checksum that a URL's file must have, by URL."""
@@ -103,7 +116,7 @@ class SpaceSection(Section):
     """Keys and their vectors. Exactly one of the first eight keys says where they come from."""
 
     corpus: Sources | None = None
-    """Tokenised text, Polyglot's text or a Wikipedia dump, to train word2vec on."""
+    """Prose or tokenised text to train word2vec on: a file, a folder, or one on the Hub."""
     vectors: Sources | None = None
     """A file of vectors with distinct keys."""
     features: Sources | None = None
@@ -118,14 +131,16 @@ class SpaceSection(Section):
     """A Hugging Face model's name or folder. Alone, it gives its token embeddings."""
     builtin: Literal["wikipedia-sample", "digit-images", "seven-segment-codes"] | None = None
     """Data that comes with the install. The first is a corpus."""
-    limit: PositiveInt | None = None
+    limit: Count | None = None
     """Keep at most this many rows: the first ones or, of a corpus, the most frequent words."""
-    project: PositiveInt | None = None
+    project: SmallCount | None = None
     """Reduce to this many dimensions by Gaussian random projection."""
     unit_length: bool = False
     """Scale each vector, and each class's vector made from them, to length 1."""
     language: str | None = None
-    """A Wikipedia dump's language, if not the one that it states. `ja` is segmented."""
+    """A corpus's language, if it states none or another. `ja` is segmented."""
+    tokenised: bool | None = None
+    """True keeps a corpus's words as they are, and false tokenises it. Unset, its text decides."""
     passages: Literal["all", "even", "odd"] = "all"
     """Which lines or paragraphs of a corpus to train on."""
     word2vec: Word2Vec = Word2Vec()
@@ -137,7 +152,7 @@ class SpaceSection(Section):
     prompt: str | None = None
     """Put before each of `texts`, such as E5's "query: "."""
     column: Annotated[list[str], _ONE_OR_MORE] = []
-    """The columns of `texts` that hold the text, or a template such as "{name}. {description}"."""
+    """The columns with the text, or for `texts` a template such as "{name}. {description}"."""
     class_column: str | None = None
     """The column of `texts` that holds each one's class."""
     key_column: int | str | None = None
@@ -159,6 +174,8 @@ class SpaceSection(Section):
                 f"a space needs exactly one of {', '.join(SPACE_KINDS)}, but has "
                 f"{' and '.join(given) or 'none'}. To unset an inherited key, set it to null."
             )
+        if self.corpus and self.column[1:]:
+            raise ValueError("a corpus has its text in one `column`. Name only that one.")
         return self
 
     @property
@@ -180,7 +197,9 @@ class Task(Section):
     note: str = ""
     """A sentence on the data, shown with its table."""
     published: str | None = None
-    """The paper's name for the same data. Its figures are shown unless a fallback is used."""
+    """The paper's name for the same data. Its figures are shown beside ours."""
+    substitute: bool = False
+    """The data only stands in for the paper's, so the published figures are marked."""
 
     @property
     def is_inductive(self) -> bool:
@@ -209,11 +228,11 @@ class SyntheticTask(MatchingTask):
     """Two random linear views of the same hidden vectors. The defaults are the paper's."""
 
     task: Literal["synthetic"]
-    size: Annotated[int, Field(ge=10)] = 10_000
+    size: Annotated[int, Field(ge=10, le=10**7)] = 10_000
     """The number of pairs."""
-    latent: PositiveInt = 3000
+    latent: SmallCount = 3000
     """The dimensions of the hidden vectors."""
-    dimensions: PositiveInt = 300
+    dimensions: SmallCount = 300
     """The dimensions of each view."""
 
 
@@ -333,9 +352,9 @@ class NamesTask(Task):
     """DBLP's DTD, to be fetched beside the records."""
     abbreviate: bool = False
     """Take the full name as the truth, and show the methods only `J. Smith`."""
-    names: PositiveInt | list[str] | None = None
+    names: Count | list[str] | None = None
     """How many names to draw for each fold, or a list of names. By default all are used."""
-    records_per_name: PositiveInt | None = None
+    records_per_name: Count | None = None
     """Draw at most this many records of a name for each fold. With no draws there is one fold."""
 
 
@@ -348,7 +367,7 @@ AnyTask = Annotated[
 class RunConfig(Section):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     """Seeds every random choice."""
-    folds: PositiveInt = 4
+    folds: Annotated[int, Field(gt=0, le=100)] = 4
     """How many splits, or draws of records, are averaged."""
     test_share: Share = 0.2
     """The share of source words, or of classes, that a random split holds out."""
@@ -362,13 +381,15 @@ class RunConfig(Section):
     """The experiments to run."""
     methods: Annotated[list[MethodName], Field(min_length=1), BeforeValidator(_listed)]
     """Each a `mapping` or a `mapping+correction`."""
+    grids: Annotated[dict[str, dict[str, Grid]], AfterValidator(_grids)] = {}
+    """By mapping and setting, the values that tuning chooses among. One value fixes a setting."""
     spelling: bool = False
     """Run the methods of every dictionary with the keys' spelling too, in columns of their own."""
-    reference_size: PositiveInt = 20_000
+    reference_size: Count = 20_000
     """The largest number of source vectors that a correction uses as its sample of queries."""
     theory: bool = True
     """Check the paper's lemma and theorems by simulation."""
-    threads: PositiveInt = 1
+    threads: Count = 1
     """Threads for each job that fits or scores. Above 1, last digits may depend on `--cores`."""
     word2vec: Word2Vec = Word2Vec()
     """How a corpus becomes word vectors."""
@@ -441,6 +462,11 @@ class RunConfig(Section):
     def word2vec_of(self, space: SpaceSection) -> dict[str, Any]:
         return self.word2vec.model_dump() | space.word2vec.model_dump(exclude_unset=True)
 
+    def grids_of(self, method: str) -> Grids:
+        """The grids that a fit of this method may use."""
+        mapping = Method.parse(method).mapping
+        return {name: grid for name, grid in self.grids.items() if mapping in (name, *CHOOSERS)}
+
     def correction_settings(self, correction: str | None) -> dict[str, float]:
         section = getattr(self, (correction or "").replace("-", "_"), None)
         return section.model_dump() if section else {}
@@ -451,7 +477,7 @@ def _correction_sections() -> dict[str, Any]:
     sections = {}
     for name, entry in CORRECTIONS.items():
         keys: dict[str, Any] = {
-            key: (PositiveInt if isinstance(default, int) else PositiveFloat, default)
+            key: (Count if isinstance(default, int) else Amount, default)
             for key, default in entry.settings.items()
         }
         if keys:

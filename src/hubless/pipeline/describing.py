@@ -14,11 +14,11 @@ PAPERS_TEST_SHARE = 0.2
 def describe(config: RunConfig, experiment: AnyTask) -> dict[str, Any]:
     """The fields of `reporting.experiments.Experiment` that come from the config."""
     spaces = [config.spaces[name] for name in experiment.space_names]
-    sections: list[Section] = [*spaces, experiment]
-    offered = [one for part in sections for key in SOURCE_KEYS if (one := getattr(part, key, None))]
-    chosen = [choose(config, choices) for choices in offered]
-    substituted = chosen != [choices[0] for choices in offered]
-    published = None if substituted else experiment.published
+    chosen = _chosen(config, experiment)
+    published = experiment.published
+    # Oyama and Tanaka's own sample of records is not available.
+    substituted = experiment.substitute or experiment.task == "names"
+    substituted |= any(first != used for first, used in chosen)
     if isinstance(experiment, SyntheticTask):
         published = "synthetic" if _matches_the_paper(config, experiment) else None
     others = [name for space in spaces if (name := space.model or space.builtin)]
@@ -28,13 +28,35 @@ def describe(config: RunConfig, experiment: AnyTask) -> dict[str, Any]:
         "with_spelling": config.spelling_methods_of(experiment),
         "note": experiment.note,
         "published": published,
-        "substituted": substituted and bool(experiment.published),
-        "sources": list(dict.fromkeys(others + chosen)),
+        "substituted": substituted and bool(published),
+        "sources": list(dict.fromkeys([*others, *(used for _, used in chosen)])),
         "spaces": experiment.space_names,
         "inductive": experiment.is_inductive,
         "candidates": getattr(experiment, "candidates", "test"),
     }
     return without_credentials(described)
+
+
+def substitutes_of(config: RunConfig) -> dict[str, str]:
+    """Return what is used in place of the papers' data, by what it replaces."""
+    found: dict[str, str] = {}
+    for name in config.run:
+        experiment = config.experiments[name]
+        replaced = {first: used for first, used in _chosen(config, experiment) if first != used}
+        if not replaced and (described := describe(config, experiment))["substituted"]:
+            replaced = {f"the published {experiment.published}": ", ".join(described["sources"])}
+        found |= replaced
+    return without_credentials(found)
+
+
+def _chosen(config: RunConfig, experiment: AnyTask) -> list[tuple[str, str]]:
+    """The first choice of each source behind the experiment, and the one in use."""
+    sections: list[Section] = [
+        *(config.spaces[name] for name in experiment.space_names),
+        experiment,
+    ]
+    offered = [one for part in sections for key in SOURCE_KEYS if (one := getattr(part, key, None))]
+    return [(choices[0], choose(config, choices)) for choices in offered]
 
 
 def config_in_use(config: RunConfig) -> dict[str, Any]:
@@ -51,7 +73,12 @@ def config_in_use(config: RunConfig) -> dict[str, Any]:
 
 def sheets_of(config: RunConfig) -> dict[str, bool]:
     """Return the stem of every file of tables, and whether this run writes it."""
-    return {"table1": True, "tuning": bool(config.matching), "theory": config.theory}
+    return {
+        "claims": True,
+        "table1": True,
+        "tuning": bool(config.matching),
+        "theory": config.theory,
+    }
 
 
 def figures_of(config: RunConfig) -> dict[str, list[str]]:

@@ -11,6 +11,10 @@ from typing import Any
 from hubless.formats.digests import quick_digest
 from hubless.locations import PACKAGE
 
+# The costly rules follow these numbers, and not their code. Raise one when the rule's output
+# changes: tests/workflow/test_versions.py fails until you do.
+VERSIONS = {"download": 1, "tokenise": 1, "word2vec": 1, "encode": 1}
+
 
 def fingerprint(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:16]

@@ -1,5 +1,7 @@
 """Users' names as parts of the workflow's paths."""
 
+import os
+from pathlib import Path
 from urllib.parse import quote, unquote
 
 
@@ -10,6 +12,11 @@ def escape(name: str) -> str:
     """
     quoted = quote(name, safe="+").replace("~", "%7E")
     return ("%2E" + quoted[1:] if quoted[0] == "." else quoted).replace("%", "~")
+
+
+def expand_user(path: str) -> Path:
+    """Unlike `Path.expanduser`, this does not fail on a `~name` that is no user's."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def unescape(part: str) -> str:

@@ -4,19 +4,22 @@
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hubless.matching.method import Method
+from hubless.pipeline.sizes import of_source, of_vectors
 
 # The priority of the jobs that read users' files, so that a fault in one shows early.
 BAD_INPUT_FIRST = 1
 # For the Snakemake process that runs beside each job, and for a slow shared file system.
 OVERHEAD_MB = 400
 OVERHEAD_MINUTES = 5
-PACKED_ENDINGS = (".gz", ".bz2", ".xz", ".lzma", ".zip", ".tgz")
-PACKING_RATIO = 4
+# A request is about this many times what the job is expected to take.
+TIME_MARGIN = 2
+# Minutes to tokenise an unpacked MB.
+TOKENISING = {"text": 0.002, "japanese": 0.01, "dump": 0.02}
 # A row of a space whose file is read only in part: 4,096 dimensions of float32.
 WIDEST_ROW_MB = 0.016
 
@@ -25,7 +28,7 @@ LARGE_MB = {"texts": 1, "images": 10}
 
 
 def is_large(kind: str, path: Path) -> bool:
-    return _megabytes(path) > LARGE_MB[kind]
+    return of_source(path) > LARGE_MB[kind]
 
 
 class Need(NamedTuple):
@@ -45,64 +48,56 @@ FITS = {
 LINEAR_FIT = Need(400, 0.01)
 
 
-def request(
-    rule: str, params: Mapping[str, Any], files: Iterable[Path], folds: int, attempt: int = 1
-) -> tuple[int, int]:
-    """Megabytes and minutes for a job that reads `files`, both doubled at every retry."""
-    sizes = [_megabytes(file) for file in files]
-    need, factor = _need(rule, params, sizes, folds), 2 ** (attempt - 1)
+def request(need: Need, attempt: int = 1) -> tuple[int, int]:
+    """The megabytes and minutes to ask for, both doubled at every retry."""
     megabytes, minutes = OVERHEAD_MB + need.megabytes, OVERHEAD_MINUTES + need.minutes
-    return math.ceil(megabytes) * factor, math.ceil(minutes) * factor
+    return math.ceil(megabytes) * 2 ** (attempt - 1), math.ceil(minutes) * 2 ** (attempt - 1)
 
 
-def _need(rule: str, params: Mapping[str, Any], sizes: list[float], folds: int) -> Need:
+def need(rule: str, params: Mapping[str, Any], sizes: list[float], folds: int) -> Need:
+    """What a job needs, from the unpacked megabytes of each file that it reads."""
     size = sum(sizes)
+    # Only the rows in pairs are fitted and ranked. The smallest file, the splits, shows how many.
+    paired = min(size, 400 + 100 * min(sizes, default=0))
     match rule:
         case "download":
-            return Need(0, 120)
+            return Need(200, 0.002 * size)
         case "tokenise":
-            return Need(400, 0.02 * size)
+            return Need(600, TOKENISING[params["kind"]] * size / params["part"][1])
         case "word2vec":
             word2vec = params["word2vec"]
-            # A vocabulary grows as the root of its corpus, and each word has two vectors.
-            vectors = 0.25 * math.sqrt(size) * word2vec["dimensions"]
+            # Each word has two vectors, and writing them takes a copy of one.
+            vectors = 3 * of_vectors(size, word2vec["dimensions"])
             steps = size * word2vec["epochs"] * (100 + word2vec["dimensions"])
-            return Need(300 + vectors, 4e-5 * steps / word2vec["threads"])
+            return Need(400 + vectors, 4e-5 * steps / word2vec["threads"] + 0.002 * size)
         case "generate":
             size = 4 * params["size"] * params["dimensions"] / 1e6
             view = params["latent"] * params["dimensions"] / 1e6
             return Need(300 + 8 * view + 3 * size, 1e-8 * params["latent"] * params["size"])
         case "read_space" if params["kind"] == "model":
             return Need(max(4000, size), 15)
-        case "read_space" if params["kind"] == "vectors":
+        case "read_space" if params["kind"] in ("vectors", "trained"):
             kept = min(size, (params["limit"] or math.inf) * WIDEST_ROW_MB)
-            return Need(400 + 3 * kept, 0.005 * size)
+            return Need(
+                400 + 3 * kept, 0.005 * size if params["kind"] == "vectors" else 0.001 * kept
+            )
         case "encode":  # a model of BERT's size on one core, for an MB of text or of photos
             per_megabyte = 20 if params["kind"] == "texts" else 0.5
-            return Need(3000, 10 + per_megabyte * size / params["shards"])
-        case "pair":  # only keys are read
-            return Need(200 + 0.2 * size, 0)
+            return Need(3000, 10 + per_megabyte * size / params["part"][1])
+        case "pair" | "measure":  # only keys are read
+            return Need(400 + 0.2 * size, 0)
         case "fit" | "generalise":  # the second fits again, untuned
             fit = FITS.get(Method.parse(params["mapping"]).mapping, LINEAR_FIT)
             if params.get("spelling"):
                 fit = Need(fit.megabytes + 400, 2 * fit.minutes)
-            return Need(fit.megabytes + 6 * size, fit.minutes * size * folds)
+            return Need(fit.megabytes + 6 * size, fit.minutes * paired * folds)
         case "score" | "study_cca":
-            return Need(400 + 3 * size, 0.01 * size * folds)
+            return Need(400 + 3 * size, 0.003 * paired * folds)
         case "migrate":
             return Need(1000 + 3 * size, 0.1 * size)
         case "cluster":
-            return Need(600 + 200 * size, 5 + 10 * size)
+            return Need(600 + 200 * size, 1 + 10 * size)
         case "tables" | "figures" | "html_report":  # an experiment at a time
             return Need(600 + 3 * max(sizes), 0.2 * len(params["experiments"]) + 0.002 * size)
         case _:
             return Need(400 + 3 * size, 0.01 * size)
-
-
-def _megabytes(path: Path) -> float:
-    """Estimate the unpacked size of a file or folder. It is 0 if that does not exist yet."""
-    files = filter(Path.is_file, path.rglob("*") if path.is_dir() else [path])
-    return sum(
-        file.stat().st_size / 1e6 * (PACKING_RATIO if file.suffix in PACKED_ENDINGS else 1)
-        for file in files
-    )

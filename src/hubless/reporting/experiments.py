@@ -23,8 +23,8 @@ class Experiment:
     task: str
     methods: list[str]
     note: str = ""
-    published: str | None = None  # the paper's name for the data, if it is the paper's own
-    substituted: bool = False  # whether a fallback source replaced the paper's data
+    published: str | None = None  # the paper's name for the data
+    substituted: bool = False  # whether the data only stands in for the paper's
     sources: list[str] = field(default_factory=list)  # files, models and URLs without credentials
     downloads: list[str] = field(default_factory=list)  # the local paths of those URLs
     spaces: list[str] = field(default_factory=list)
@@ -102,6 +102,19 @@ def experiments_of(described: Mapping[str, Any], files: Any) -> list[Experiment]
             keys, paths = wanted[role], pending[role]
             experiment.paths[role] = {key: next(paths) for key in keys} if keys else next(paths)
     return experiments
+
+
+def grid_ends(model: Mapping[str, Any]) -> dict[str, str]:
+    """Return "lowest" or "highest" for each setting whose best value may lie past its grid."""
+    points = model["notes"]["validation"]
+    ends: dict[str, str] = {}
+    for setting, value in max(points, key=lambda point: point["map"]).items() if points else ():
+        grid = sorted({point[setting] for point in points})
+        is_bound = value == 0 or (setting == "share" and value == 1)
+        if setting != "map" and grid[1:] and not isinstance(value, str) and not is_bound:
+            ends |= {setting: "lowest"} if value == grid[0] else {}
+            ends |= {setting: "highest"} if value == grid[-1] else {}
+    return ends
 
 
 def by_stem(paths: Iterable[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import re
 
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-from hubless.reporting.table import Cell, Row, Sheet, Table, one_line
+from hubless.reporting.table import CAPTION, Cell, Row, Sheet, Table, one_line
 
 OPENING = r"""% Compile this file alone, or \input it into a document that loads graphicx.
 \expandafter\ifx\csname @nodocument\endcsname\relax
@@ -37,7 +37,7 @@ _CYRILLIC = re.compile("[\u0400-\u04ff]")  # its commands need a font encoding t
 
 
 def as_latex(sheet: Sheet) -> str:
-    legend = rf"\noindent\textbf{{Table {sheet.number}. {sheet.title}.}} {escape(sheet.legend)}"
+    legend = rf"\noindent\textbf{{{CAPTION}{sheet.number}. {sheet.title}.}} {escape(sheet.legend)}"
     return "\n\n".join([OPENING, legend, *map(_table, sheet.tables), "\\hublessend\n"])
 
 
@@ -51,7 +51,7 @@ def _table(table: Table) -> str:
     return "\n".join(
         [
             r"\bigskip\noindent\begin{minipage}{\linewidth}\raggedright",
-            rf"\textbf{{Table {table.number}.}} {escape(table.title)}\par\smallskip",
+            rf"\textbf{{{CAPTION}{table.number}.}} {escape(table.title)}\par\smallskip",
             rf"{FITTED}{{\begin{{tabular}}{{l{'r' * (columns - 1)}}}",
             r"\hline",
             _row(Row(table.header[0], table.header[1:]), columns),

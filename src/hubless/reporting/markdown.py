@@ -5,16 +5,16 @@ import re
 
 from tabulate import tabulate
 
-from hubless.reporting.table import Cell, Sheet, Table, one_line
+from hubless.reporting.table import CAPTION, Cell, Sheet, Table, one_line
 
 # An underscore inside a word is no markup, and file names read better without the backslash.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def as_markdown(sheet: Sheet) -> str:
-    blocks = [f"# Table {sheet.number}. {sheet.title}", sheet.legend]
+    blocks = [f"# {CAPTION}{sheet.number}. {sheet.title}", sheet.legend]
     for table in sheet.tables:
-        blocks += [f"## Table {table.number}. {escape(table.title)}", _grid(table)]
+        blocks += [f"## {CAPTION}{table.number}. {escape(table.title)}", _grid(table)]
         blocks += [escape(" ".join(table.notes))] if table.notes else []
     return "\n\n".join(blocks) + "\n"
 

@@ -10,7 +10,7 @@ from hubless.matching.method import Method
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.leads import Leads
 from hubless.reporting.measures import METRICS, SPELLING, Measures, Published
-from hubless.reporting.provenance import data_notes
+from hubless.reporting.provenance import count_notes, data_notes
 from hubless.reporting.table import Cell, Row, Table, cells_in, mark_best, mean_if_all
 
 OF_PAIRS = ("map", "acc1", "acc10", "map_distinct", "acc1_distinct", "n1", "n10")
@@ -96,7 +96,8 @@ class MatchingTables:
     def _by_language(self, family: list[Experiment]) -> Iterator[Table]:
         title, headings = short_names([one.name for one in family])
         header = ["Method", *headings, "Mean"]
-        notes = data_notes(dict(zip(headings, family, strict=True)), self.measures)
+        named = dict(zip(headings, family, strict=True))
+        notes = data_notes(named, self.measures)
 
         def with_means(columns: list[Column]) -> list[Column]:
             return [*columns, _means(title, columns)]
@@ -122,7 +123,7 @@ class MatchingTables:
             if rows:
                 extra = ["Mean, with spelling"] * has_spelling
                 yield Table(f"{title}: {part}", header + extra, rows, notes)
-                notes = [f"Data: as for the MAP of {title}."]
+                notes = [f"Data: as for the MAP of {title}.", *count_notes(named)]
         if has_spelling:
             rows = [row for m in WITH_SPELLING for row in section(METRICS[m].title, columns_of(m))]
             yield Table(f"{title}: with spelling", header, rows, notes)
@@ -133,6 +134,7 @@ class MatchingTables:
             if values := self.measures.values(experiment.name, method, metric):
                 column[method] = cell = Cell.over_folds(experiment.name, method, metric, values)
                 cell.published = self.published.get((experiment.published or "", method, metric))
+                cell.other_data = experiment.substituted and cell.published is not None
         mark_best(list(column.values()))
         return column
 
@@ -163,4 +165,5 @@ def _means(title: str, columns: list[Column]) -> Column:
         cells = [column[method] for column in columns]
         mean, published = fmean(one.mean for one in cells), mean_if_all(c.published for c in cells)
         means[method] = Cell(f"mean of {title}", method, cells[0].metric, mean, published=published)
+        means[method].other_data = published is not None and any(one.other_data for one in cells)
     return means

@@ -17,7 +17,7 @@ def migration_table(experiment: Experiment, measures: Measures) -> Table:
         rows.append(Row(experiment.title_of(route), cells))
     fitted = (
         "The method {method} was fitted on {pairs:,} of {documents:,} documents. At half-way, a "
-        "random 50% of the documents have been embedded again."
+        "random 50% of the documents have been embedded again. Queries: {queries:,}."
     ).format(**read_notes(experiment.paths["routes"]))
     header = ["Route", *(METRICS[metric].title for metric in SHOWN)]
     notes = [*data_notes({"": experiment}, measures), fitted]

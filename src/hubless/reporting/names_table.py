@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from hubless.formats.artefacts import read_table
+from hubless.formats.artefacts import read_notes, read_table
 from hubless.names.registry import METHODS
 from hubless.reporting.experiments import USES_LABELS, Experiment
 from hubless.reporting.measures import METRICS, Measures, Published
@@ -35,10 +35,14 @@ def names_table(experiment: Experiment, measures: Measures, published: Published
             row.append(cell := Cell.over_folds(experiment.name, method, metric, values))
             stated = (known.get((one, method, metric)) for one in ([name] if name else names))
             cell.name, cell.published = name, mean_if_all(stated)
+            cell.other_data = cell.published is not None
         mark_best(row)
         return row
 
     notes = data_notes({"": experiment}, measures)
+    notes.append(
+        f"Names: {len(names):,}. Records: {read_notes(experiment.paths['names'])['records']:,}."
+    )
     notes.append(f"Methods: {'; '.join(f'{one} = {METHODS[one].title}' for one in methods)}.")
     if len(names) > MAX_NAMES_SHOWN:
         notes.append(f"These are the first {MAX_NAMES_SHOWN} of {len(names):,} names in the CSV.")

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from hubless.downloads.receipts import read_receipt
 from hubless.formats.artefacts import read_notes
+from hubless.formats.folds import read_folds, read_scores
 from hubless.matching.method import UNPAIRED
-from hubless.reporting.experiments import Experiment
+from hubless.reporting.experiments import Experiment, grid_ends
 from hubless.reporting.measures import Measures
 
 CANDIDATES = {"test": "the test targets", "all": "all targets"}
@@ -17,12 +18,7 @@ def data_notes(columns: Mapping[str, Experiment], measures: Measures) -> list[st
     """Describe the experiments of one table, which are keyed by the headings of their columns."""
     experiments = list(columns.values())
 
-    def note(topic: str, fact_of: Callable[[Experiment], str]) -> str:
-        """State a fact once if it holds for all the experiments, and otherwise for each."""
-        facts = {heading: fact_of(one) for heading, one in columns.items()}
-        each = "; ".join(f"{fact} ({heading})" for heading, fact in facts.items() if fact)
-        text = each if len(set(facts.values())) > 1 else next(iter(facts.values()))
-        return text and f"{topic}: {text}."
+    note = partial(_note, columns)
 
     def folds(one: Experiment) -> str:
         return str(len(measures.values(one.name, one.methods[0], one.main_metric)))
@@ -33,14 +29,53 @@ def data_notes(columns: Mapping[str, Experiment], measures: Measures) -> list[st
     if fetched := dict.fromkeys(text for one in experiments for text in _downloads(one)):
         notes.append(f"Fetched: {'; '.join(fetched)}.")
     if names := ", ".join(one.name for one in experiments if one.substituted):
-        notes.append(f"No published figures for {names}, because the data is not the paper's own.")
+        notes.append(f"The data of {names} stands in for the paper's own.")
     notes.append(note("Folds", folds))
     if experiments[0].is_matching:
-        notes.append(f"Candidates: {CANDIDATES[experiments[0].candidates]}.")
+        notes += count_notes(columns)
+        notes.append(note("Chosen at an end of its grid", _at_grid_ends))
     if experiments[0].task in ("pairs", "retrieval"):
         notes.append(note("Pairs out of vocabulary", _out_of_vocabulary))
     notes += [note(title, partial(_alignment, method)) for method, title in UNPAIRED.items()]
     return list(filter(None, notes))
+
+
+def count_notes(columns: Mapping[str, Experiment]) -> list[str]:
+    """How many pairs, queries and candidates a fold of each matching experiment has."""
+    counts = {one.name: _counts(one) for one in columns.values()}
+    kind = CANDIDATES[next(iter(columns.values())).candidates]
+    topics = ("Training pairs", "Queries", f"Candidates ({kind})")
+    return [
+        _note(columns, topic, lambda one, at=at: counts[one.name][at])  # type: ignore[misc]
+        for at, topic in enumerate(topics)
+    ]
+
+
+def _note(
+    columns: Mapping[str, Experiment], topic: str, fact_of: Callable[[Experiment], str]
+) -> str:
+    """State a fact once if it holds for all the experiments, and otherwise for each."""
+    facts = {heading: fact_of(one) for heading, one in columns.items()}
+    each = "; ".join(f"{fact} ({heading})" for heading, fact in facts.items() if fact)
+    text = each if len(set(facts.values())) > 1 else next(iter(facts.values()))
+    return text and f"{topic}: {text}."
+
+
+def _counts(experiment: Experiment) -> list[str]:
+    pairs = [len(fold.train.source) for fold in read_folds(experiment.paths["splits"])]
+    scores = list(read_scores(experiment.paths["scores"][experiment.methods[0]]))
+    counts = pairs, [len(one.queries) for one in scores], [one.candidates for one in scores]
+    return [" to ".join(f"{n:,}" for n in sorted({min(each), max(each)})) for each in counts]
+
+
+def _at_grid_ends(experiment: Experiment) -> str:
+    ends = (
+        f"the {end} {setting} of {mapping}"
+        for mapping in experiment.paths["fits"]
+        for model in experiment.fits(mapping)
+        for setting, end in grid_ends(model).items()
+    )
+    return ", ".join(dict.fromkeys(ends))
 
 
 def _out_of_vocabulary(experiment: Experiment) -> str:

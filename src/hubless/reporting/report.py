@@ -2,20 +2,20 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import yaml
 
-from hubless.formats.artefacts import read_notes
 from hubless.reporting.examples import examples_of
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.findings import find
 from hubless.reporting.leads import Leads
 from hubless.reporting.measures import Measures
-from hubless.reporting.table import Sheet, one_line
+from hubless.reporting.table import CAPTION, Sheet, one_line
+from hubless.reporting.this_run import made_by
 
 TEMPLATE = Path(__file__).with_name("report.html.j2")
 
@@ -29,6 +29,8 @@ def render_report(
     captions: str,
     config: Mapping[str, Any],
     versions: Mapping[str, str],
+    checksums: Mapping[str, str],
+    warnings: Mapping[str, list[str]],
 ) -> str:
     """Return the page as HTML. `captions` is the path of a JSON file in the figures' folder."""
     environment = jinja2.Environment(
@@ -52,14 +54,8 @@ def render_report(
         examples=[examples_of(one, measures) for one in named if one.is_matching],
         config=dump.strip().split("\n"),
         versions=versions,
+        checksums=checksums,
+        warnings=warnings,
+        made_by=made_by(),
+        caption=CAPTION,
     )
-
-
-def versions_behind(paths: Iterable[str]) -> dict[str, str]:
-    """Return the library versions that made these files, which may not be the installed ones."""
-    found: dict[str, set[str]] = {}
-    for path in paths:
-        if path.endswith(".parquet"):
-            for name, version in read_notes(path)["versions"].items():
-                found.setdefault(name, set()).add(version)
-    return {name: " and ".join(sorted(versions)) for name, versions in found.items()}

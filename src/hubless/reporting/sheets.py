@@ -5,9 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from hubless.errors import unknown, warn
 from hubless.formats.atomic import write_text
 from hubless.formats.spreadsheets import write_rows
+from hubless.reporting.claims import OYAMA, SHIGETO, Verdict
+from hubless.reporting.claims_table import claims_tables
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.latex import as_latex
 from hubless.reporting.leads import Leads
@@ -16,10 +17,14 @@ from hubless.reporting.matching_tables import MatchingTables
 from hubless.reporting.measures import Measures, Published
 from hubless.reporting.migration_table import migration_table
 from hubless.reporting.names_table import names_table
-from hubless.reporting.table import Cell, Sheet, Table, cells_in
+from hubless.reporting.table import OTHER_DATA_NOTE, Cell, Sheet, Table, cells_in
 from hubless.reporting.theory_tables import theory_tables
 from hubless.reporting.tuning_table import tuning_table
 
+CLAIMS = (
+    "A claim held or failed if a 95% interval says so, and is otherwise within noise. Our tables "
+    "are numbered with an H, to tell them from Table 1 of Shigeto et al."
+)
 TUNING = (
     "Each setting was chosen by cross-validated MAP on the fold's training pairs. "
     "A penalty is λ divided by the mean eigenvalue of the inputs' scatter matrix."
@@ -38,6 +43,7 @@ def make_sheets(
     leads: Leads,
     published: Published,
     theory: Mapping[str, str],
+    verdicts: Sequence[Verdict],
 ) -> dict[str, Sheet]:
     """Return the sheets by file stem. `theory` has the paths of the simulations, if they ran."""
     matching = [one for one in experiments if one.is_matching]
@@ -45,25 +51,19 @@ def make_sheets(
     results += [migration_table(one, measures) for one in experiments if one.task == "migration"]
     results += [names_table(one, measures, published) for one in experiments if one.task == "names"]
     parts = {
+        "claims": ("The papers' claims", CLAIMS, list(claims_tables(verdicts))),
         "table1": ("Results", _legend(results), results),
         "tuning": ("What tuning chose", TUNING, [tuning_table(one) for one in matching]),
         "theory": ("The theory, by simulation", THEORY, list(theory_tables(theory))),
     }
     present = [(stem, part) for stem, part in parts.items() if part[2]]
-    return {stem: Sheet.lettered(n, *part) for n, (stem, part) in enumerate(present, start=1)}
-
-
-def check_published(experiments: Sequence[Experiment], published: Published) -> None:
-    names = sorted({data for data, _, metric in published if metric != "max_f"})
-    for one in experiments:
-        if one.is_matching and one.published and one.published not in names:
-            warn(f"experiments.{one.name}.published: {unknown('data', one.published, names)}")
+    return {stem: Sheet.lettered(n, *part) for n, (stem, part) in enumerate(present)}
 
 
 def _paper(cell: Cell) -> str:
     if cell.metric == "max_f":
-        return "Oyama and Tanaka"
-    return "Conneau et al. (2018)" if cell.method.startswith("muse") else "Shigeto et al. (2015)"
+        return OYAMA
+    return "Conneau et al. (2018)" if cell.method.startswith("muse") else SHIGETO
 
 
 def _legend(tables: Sequence[Table]) -> str:
@@ -73,6 +73,7 @@ def _legend(tables: Sequence[Table]) -> str:
     sentences = ["Each cell is the mean ± standard deviation over the folds. The best is in bold."]
     if papers:
         sentences.append(f"Figures in parentheses were published by {' or '.join(papers)}.")
+    sentences += [OTHER_DATA_NOTE] * any(cell.other_data for cell in cells)
     sentences += [sentence for metric, sentence in EXPLANATIONS.items() if metric in metrics]
     return " ".join(sentences)
 
@@ -90,7 +91,7 @@ def _as_frame(sheet: Sheet) -> pl.DataFrame:
     """Return a row for each figure, at full precision. Results also carry their table's notes."""
     rows = [
         {"table": table.number, **record}
-        | ({"notes": " ".join(table.notes)} if "method" in record else {})
+        | ({"notes": " ".join(table.notes)} if "mean" in record else {})
         for table in sheet.tables
         for record in table.records
     ]

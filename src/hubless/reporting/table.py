@@ -12,6 +12,12 @@ from hubless.reporting.measures import METRICS
 
 # Control characters, and the separators and overrides that would break or reorder a line.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
+# Our tables are H1, H2 and so on, so that none is taken for a paper's.
+CAPTION = "Table H"
+OTHER_DATA = "†"
+OTHER_DATA_NOTE = (
+    f"{OTHER_DATA} Published for other data than ours: compare the order, not the size."
+)
 
 
 @dataclass
@@ -28,6 +34,7 @@ class Cell:
     published: float | None = None
     best: bool = False
     name: str | None = None
+    other_data: bool = False  # whether `published` is from other data
 
     @classmethod
     def over_folds(cls, experiment: str, method: str, metric: str, values: list[float]) -> "Cell":
@@ -46,7 +53,8 @@ class Cell:
 
     @property
     def as_published(self) -> str:
-        return "" if self.published is None else f"({self._text(self.published)})"
+        mark = OTHER_DATA * self.other_data
+        return "" if self.published is None else f"({self._text(self.published)}{mark})"
 
     def _text(self, value: float, sign: str = "") -> str:
         return f"{value:{sign}z.{METRICS[self.metric.removesuffix('_lead')].decimals}f}"

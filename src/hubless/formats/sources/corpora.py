@@ -1,74 +1,102 @@
-"""Corpora as a stream of passages: tokenised text, Polyglot's text, or a Wikipedia dump."""
+"""One file of a corpus as a stream of passages, whichever layout it has."""
 
 import codecs
+import html
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
-from hubless.errors import InputError
+from hubless.errors import InputError, unknown
 from hubless.formats.archives import is_tar, members
-from hubless.formats.paths import files_in
-from hubless.formats.streams import StrPath, open_bytes
+from hubless.formats.streams import content_ending, open_bytes
 
 BLOCK_BYTES = 1 << 18
+ROWS_PER_BATCH = 256
 DUMP_START = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<mediawiki\b")
 DUMP_LANGUAGE = re.compile(rb"""<mediawiki\b[^>]*\bxml:lang=["']([\w-]+)""")
+EXTRACTED_TAG = re.compile(rb'\s*(<doc id="|</doc>)')
+JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_TEXT_TYPE = re.compile(r"(large_|dictionary<values=)*string")
 POLYGLOT_MEMBER = "full.txt"
 POLYGLOT_ARTICLE = re.compile(rb"\s*\[\[\d+\]\][ \t]*(?:[\r\n]|$)")
 
 
-class Tokenised(NamedTuple):
-    """Passages in UTF-8 that already have white space between their words."""
-
-    passages: Iterator[bytes]
-
-
-class Prose(NamedTuple):
-    """Paragraphs as people write them, and their language if the source states it."""
-
-    passages: Iterator[str]
-    language: str | None
+class Shard(NamedTuple):
+    layout: str
+    texts: Iterator[str]  # each of one passage, or of several with a line each
+    tokenised: bool | None = None  # where the layout says
+    language: str | None = None  # where the file says
 
 
-def read_corpus(*paths: StrPath) -> Tokenised | Prose:
-    """Stream the shards of one corpus in order. A folder stands for all the files in it."""
-    shards = [one for at in map(Path, paths) for one in (files_in(at) if at.is_dir() else [at])]
-    if not shards:
-        raise InputError(f"{paths[0]}: is an empty folder. Put the corpus in it.")
-    first = _read_shard(shards[0])
-
-    def passages() -> Iterator[Any]:
-        yield from first.passages
-        for shard in shards[1:]:
-            if type(corpus := _read_shard(shard)) is not type(first):
-                raise InputError(
-                    f"{shard}: is another kind of corpus than {shards[0].name}. "
-                    "Keep only the shards of one corpus in the folder."
-                )
-            yield from corpus.passages
-
-    return first._replace(passages=passages())
-
-
-def _read_shard(path: Path) -> Tokenised | Prose:
-    """Detect the layout from the content, and read it."""
+def read_shard(path: Path, column: str = "text", encoding: str | None = None) -> Shard:
+    """Tell the layout from the content. `column` holds the text in JSON Lines and Parquet."""
     if is_tar(path):
-        return Tokenised(_polyglot_sentences(_polyglot_lines(path)))
+        return Shard("Polyglot's text", _polyglot_sentences(_polyglot_lines(path)), True)
     blocks = _blocks(partial(open_bytes, path))
-    head = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    head = next(blocks, b"")
+    if head.startswith(b"PAR1"):
+        return Shard("Parquet", _parquet_texts(path, column))
     blocks = chain([head], blocks)
-    markup = head.replace(b"\0", b"").lstrip(b"\xff\xfe")  # XML may also be UTF-16
-    if DUMP_START.match(markup):
+    if DUMP_START.match(markup := head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")):
         from hubless.formats.sources.wikipedia import article_paragraphs
 
         stated = DUMP_LANGUAGE.search(markup)
-        return Prose(article_paragraphs(blocks, path), stated[1].decode() if stated else None)
+        language = stated[1].decode() if stated else None
+        return Shard("a dump", article_paragraphs(blocks, path), False, language)
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    blocks = _in_utf8(blocks, encoding, path) if encoding else blocks
+    head = next(blocks).removeprefix(codecs.BOM_UTF8)
+    blocks = chain([head], blocks)
+    if JSON_START.match(head) or content_ending(path) in (".jsonl", ".ndjson"):
+        return Shard("JSON Lines", _json_texts(blocks, column, path))
     lines = _lines(blocks, str(path))
-    return Tokenised(_polyglot_sentences(lines) if POLYGLOT_ARTICLE.match(head) else lines)
+    if POLYGLOT_ARTICLE.match(head):
+        return Shard("Polyglot's text", _polyglot_sentences(lines), True)
+    if EXTRACTED_TAG.match(head):
+        prose = (html.unescape(line.decode()) for line in lines if not EXTRACTED_TAG.match(line))
+        return Shard("WikiExtractor's text", prose, False)
+    return Shard("plain text", map(bytes.decode, lines))
+
+
+def _parquet_texts(path: Path, column: str) -> Iterator[str]:
+    from hubless.formats.artefacts import open_parquet  # The Snakefile imports this module too.
+
+    with open_parquet(path) as parquet:
+        texts = [one.name for one in parquet.schema_arrow if _TEXT_TYPE.match(str(one.type))]
+        if column not in texts:
+            raise InputError(f"{path}: {unknown('column of text', column, texts)} Set `column`.")
+        for batch in parquet.iter_batches(ROWS_PER_BATCH, columns=[column], use_threads=False):
+            yield from filter(None, batch[column].to_pylist())
+
+
+def _json_texts(blocks: Iterable[bytes], column: str, path: Path) -> Iterator[str]:
+    rest, number = b"", 0
+    for block in chain(blocks, [b"\n"]):
+        *lines, rest = (rest + block).split(b"\n")
+        for line in lines:
+            number += 1
+            try:
+                if text := line.strip() and json.loads(line)[column]:
+                    yield str.encode(text, errors="replace").decode()  # less half characters
+            except (ValueError, LookupError, TypeError, RecursionError) as error:
+                raise InputError(
+                    f"{path}, line {number:,}: is not a JSON object with a text under {column!r}. "
+                    "Give an object a line, and name its field in `column`."
+                ) from error
+
+
+def _in_utf8(blocks: Iterable[bytes], encoding: str, path: Path) -> Iterator[bytes]:
+    try:
+        yield from map(str.encode, codecs.iterdecode(blocks, encoding))
+        yield b""
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"{path}: is not {encoding} text. Correct `encoding`.") from error
 
 
 def _blocks(open_stream: Callable[[], AbstractContextManager[IO[bytes]]]) -> Iterator[bytes]:
@@ -87,7 +115,7 @@ def _lines(blocks: Iterable[bytes], place: str) -> Iterator[bytes]:
             if not end:
                 raise InputError(
                     f"{place}, line {line_number:,}: has no space in {len(text):,} bytes, so it "
-                    "is not tokenised text. Put a space between words."
+                    "is not tokenised text. Put a space between words, or a passage on each line."
                 )
         whole, rest = text[:end], text[end:]
         try:
@@ -95,7 +123,8 @@ def _lines(blocks: Iterable[bytes], place: str) -> Iterator[bytes]:
         except UnicodeDecodeError as error:
             line_number += whole.count(b"\n", 0, error.start)
             raise InputError(
-                f"{place}, line {line_number:,}: is not UTF-8 text. Save the corpus as UTF-8."
+                f"{place}, line {line_number:,}: is not UTF-8 text. Save the corpus as UTF-8, or "
+                "set `encoding`."
             ) from error
         line_number += whole.count(b"\n")
         yield from whole.splitlines()
@@ -114,6 +143,6 @@ def _polyglot_lines(path: Path) -> Iterator[bytes]:
         )
 
 
-def _polyglot_sentences(lines: Iterable[bytes]) -> Iterator[bytes]:
+def _polyglot_sentences(lines: Iterable[bytes]) -> Iterator[str]:
     """Drop the lines that number the articles, and use lower case as the dictionaries do."""
-    return (line.decode().lower().encode() for line in lines if not POLYGLOT_ARTICLE.match(line))
+    return (line.decode().lower() for line in lines if not POLYGLOT_ARTICLE.match(line))

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 import mwparserfromhell
-from mwparserfromhell.nodes import ExternalLink, Heading, HTMLEntity, Tag, Text, Wikilink
+from mwparserfromhell.nodes import ExternalLink, Heading, HTMLEntity, Tag, Template, Text, Wikilink
 from mwparserfromhell.wikicode import Wikicode
 
 from hubless.errors import InputError
@@ -22,6 +22,9 @@ NOT_PROSE_TAGS = {
 }
 # Footnotes are most of the markup, and dropping them unparsed halves the time.
 _FOOTNOTE = re.compile(r"<ref\b[^<>]*(?<!/)>[^<]*</ref>")
+# The parser misses a table that is indented, or that a template such as {{end}} closes.
+_TABLE_START = re.compile(r"[\s:]*\{\|")
+_TABLE_END = re.compile(r"\s*(\|\}(?!\})|\{\{\s*([\w -]*[ -])?end\s*\}\})", re.IGNORECASE)
 _LEFT_OVER = re.compile(r"'{2,}|__[A-Z]+__")
 _SURROGATE = re.compile(rb"&#x[Dd][89A-Fa-f][0-9A-Fa-f]{2};")
 _PICTURE = re.compile(r".*:.*\.(jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|pdf)\s*", re.IGNORECASE)
@@ -39,8 +42,22 @@ def article_paragraphs(blocks: Iterable[bytes], path: Path) -> Iterator[str]:
         if is_article and element.find("{*}redirect") is None:
             markup = _FOOTNOTE.sub("", element.findtext("{*}revision/{*}text", ""))
             # Bold and italics are often left open, which would upset the parse of all that follows.
-            page = mwparserfromhell.parse(markup, skip_style_tags=True)
+            page = mwparserfromhell.parse("\n".join(_outside_tables(markup)), skip_style_tags=True)
             yield from _LEFT_OVER.sub("", "".join(_prose(page, hidden))).split("\n")
+
+
+def _outside_tables(markup: str) -> Iterator[str]:
+    """Yield the lines that are in no table. A heading ends a table that was left open."""
+    depth = 0
+    for line in markup.split("\n"):
+        if _TABLE_START.match(line):
+            depth += 1
+        elif depth and (end := _TABLE_END.match(line)):
+            depth, line = depth - 1, line[end.end() :]
+        elif line.startswith("=="):
+            depth = 0
+        if not depth:
+            yield line
 
 
 def _prose(code: Wikicode, hidden: set[str]) -> Iterator[str]:
@@ -48,6 +65,8 @@ def _prose(code: Wikicode, hidden: set[str]) -> Iterator[str]:
     for node in code.nodes:
         if isinstance(node, Text):
             yield node.value
+        elif isinstance(node, Template):  # such as {{ndash}}, which stands between two words
+            yield " "
         elif isinstance(node, HTMLEntity):
             yield html.unescape(str(node))
         elif isinstance(node, Wikilink):

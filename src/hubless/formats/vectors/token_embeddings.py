@@ -10,7 +10,6 @@ from hubless.errors import InputError, require_extra
 from hubless.formats.spaces import Space
 from hubless.formats.streams import StrPath
 
-EXTRA_MODULES = ("huggingface_hub", "ml_dtypes", "safetensors", "tokenizers")
 TOKENIZER = "tokenizer.json"
 WEIGHTS = "model.safetensors"
 SHARD_INDEX = "model.safetensors.index.json"
@@ -25,7 +24,7 @@ def read_token_embeddings(model: StrPath) -> Space:
     here is the plain word in its own letter case, so equal keys pair up between models. Pieces
     that only continue a word are left out, as are numbers, punctuation and special tokens.
     """
-    require_extra("models", f"{model}: reading a Hugging Face model", *EXTRA_MODULES)
+    require_extra("models", f"{model}: reading a Hugging Face model")
     model = os.fspath(model)
     token_of = _whole_words(_required_file(model, TOKENIZER))
     table = _embedding_table(model)

@@ -148,7 +148,7 @@ class _CrossValidation:
         progress.report(f"auto: fold {len(self.groups)}, trying {name}")
         if name == APPROXIMATED and not self.approximate:
             fold = replace(fold, training=replace(fold.training, for_validation=False))
-        recipe = recipe_of(name)
+        recipe = recipe_of(name, fold.training.grids)
         try:
             solve = recipe.prepare(fold.training)
             if name not in self.settings:

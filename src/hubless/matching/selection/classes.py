@@ -58,7 +58,7 @@ def _applies(name: str, training: Training) -> bool:
 
 def _precisions(name: str, folds: Sequence[InnerFold]) -> np.ndarray:
     """Each held-out example's average precision, at the mapping's best settings."""
-    recipe, by_fold = recipe_of(name), []
+    recipe, by_fold = recipe_of(name, folds[0].training.grids), []
     for done, fold in enumerate(folds):
         progress.report(f"auto: trying {name}", done, len(folds))
         solve = recipe.prepare(fold.training)

@@ -42,7 +42,7 @@ def tune(
     name: str, training: Training, folds: Iterable[InnerFold]
 ) -> tuple[Mapping, list[dict[str, Any]]]:
     """The mapping at its best settings, and the validation MAP at each point of its grid."""
-    recipe = recipe_of(name)
+    recipe = recipe_of(name, training.grids)
     scores = []
     for done, fold in enumerate(folds if recipe.grid else ()):
         progress.report(f"tuning {name}", done, FOLDS)
@@ -53,12 +53,12 @@ def tune(
         means = np.mean(scores, axis=0)
         best = recipe.points()[int(means.argmax())]
         curve = [{**point, "map": mean} for point, mean in zip(recipe.points(), means, strict=True)]
-        if "penalty" in best and best["penalty"] == max(recipe.grid["penalty"]):
+        if (penalties := recipe.grid.get("penalty", ()))[1:] and best["penalty"] == penalties[-1]:
             warn(
                 f"{name}: the best penalty, {best['penalty']:g}, is the top of the grid. "
                 "The pairs may be few or noisy, or tell little about unseen labels."
             )
-    elif recipe.grid:
+    elif recipe.points()[1:]:
         warn(f"{name}: too few distinct pairs to validate on, so its settings are not tuned.")
     progress.report(f"fitting {name}")
     return recipe.prepare(training)(**best), curve

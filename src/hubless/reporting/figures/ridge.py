@@ -27,14 +27,18 @@ def penalty_figure(experiments: Sequence[Experiment]) -> Drawing:
         [one.name for one in experiments], "λ over the mean eigenvalue", "Validation MAP (%)"
     )
     for panel, experiment in zip(panels, experiments, strict=True):
+        has_zero = False
         for mapping in _directions([experiment]):
             fits = experiment.fits(mapping)
             points = [point for model in fits for point in model["notes"]["validation"]]
             if points:
                 x, y = ([point[key] for point in points] for key in ("penalty", "map"))
                 sns.lineplot(x=x, y=y, errorbar="sd", ax=panel, **STYLES[mapping])
+                has_zero |= 0 in x
         if panel.lines:
-            canvas.log_x_axis(panel, (1e-4, 1e-2, 1, 100))
+            canvas.log_x_axis(
+                panel, (0, 1e-4, 1e-2, 1, 100)[not has_zero :], has_zero * 1e-5 or None
+            )
         else:
             panel.text(0.5, 0.5, "Too few pairs to validate on", ha="center")
     canvas.legend(figure, {Method(one).title: STYLES[one] for one in _directions(experiments)})
