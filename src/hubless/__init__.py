@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from hubless.vectors.fit import fit as fit
     from hubless.vectors.match import match as match
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Imported on first use, so that `hubless --help` and the Snakefile load nothing heavy.
 _MODULES = {
