@@ -6,13 +6,15 @@ with running(snakemake) as job:
     import numpy as np
 
     from hubless.datasets.pairing import equal_keys
+    from hubless.formats.artefacts import read_notes
     from hubless.formats.folds import PairRows, write_pairs
     from hubless.formats.pairs import Pairs, pair_rows
     from hubless.formats.spaces import read_keys
 
     keys = read_keys(job.input.source), read_keys(job.input.target)
     files = job.file("pairs"), job.file("test_pairs")
-    parts = [pair_rows(path, *keys, **job.params["reading"]) for path in files if path]
+    headings = [read_notes(one).get("key_heading") for one in (job.input.source, job.input.target)]
+    parts = [pair_rows(path, *keys, headings, **job.params["reading"]) for path in files if path]
     if not files[0]:
         source, target = equal_keys(*keys)
         parts.insert(0, Pairs(source, target, len(source), len(source)))

@@ -10,5 +10,6 @@ with running(snakemake) as job:
 
     space = read_space(job.input.space)
     projected = project(space.matrix, job.params["dimensions"], job.params["seed"])
-    items = read_notes(job.input.space).get("items")
-    finish_space(job, space.replace(matrix=projected), items=items)
+    notes = read_notes(job.input.space)
+    space = space.replace(matrix=projected, key_heading=notes.get("key_heading"))
+    finish_space(job, space, items=notes.get("items"))

@@ -5,7 +5,7 @@ from hubless.pipeline.job import running
 with running(snakemake) as job:
     import numpy as np
 
-    from hubless.evaluation.protocol import score_pairs, under_correction
+    from hubless.evaluation.protocol import own_passages, score_pairs, under_correction
     from hubless.formats.folds import read_folds, write_scores
     from hubless.formats.spaces import read_space
     from hubless.matching.storage import load_models
@@ -24,5 +24,6 @@ with running(snakemake) as job:
         model = under_correction(
             fitted, correction, settings, known, asked, job.params["reference_size"]
         )
-        scores.append(score_pairs(model, source, target, test, job.params["candidates"]))
+        own = own_passages(*spaces, test) if job.params["same_space"] else None
+        scores.append(score_pairs(model, source, target, test, job.params["candidates"], own))
     write_scores(job.output.scores, scores, job.notes())

@@ -12,12 +12,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+from hubless import VectorFile
 from hubless.cli.app import app
+from hubless.encoding.encode import read_items
 from hubless.encoding.queries import encode_if_needed
 from hubless.errors import HublessWarning, InputError
 from hubless.formats.encoded import Origin
 from hubless.formats.items import Item
 from hubless.formats.photos import list_photos, open_photo
+from hubless.formats.records import read_records
 from hubless.formats.spaces import Space, write_space
 from hubless.formats.texts import TextColumns, read_texts
 
@@ -74,6 +77,54 @@ def test_any_text_survives_a_csv(tmp_path_factory, written):
     assert [item.content for item in read_texts(path)] == [text.strip() for text in written]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "columns"),
+    [
+        ("a.jsonl", '{"doc_id": 41, "text": "\\"a"}\n{"doc_id": 7, "text": "b"}', {}),
+        ("a.csv", 'user_id,reviewId,text\n1,41,"""a"\n1,7,b\n', {}),
+        ("a.txt", '41\t"a\n7\tb\n', {}),
+        ("a.tsv", 'x\t"a\t41\nx\tb\t7\n', {"text": ["2"], "key": "3"}),
+        (
+            "a",
+            '<top>\n<num> Number: 041\n<title> "a\n<desc> c\n</top>\n<top><num>7<title>b</top>',
+            {},
+        ),
+    ],
+    ids=range(5),
+)
+def test_an_id_is_the_key(name, content, columns):
+    assert texts(name, content, **columns) == [Item("41", '"a'), Item("7", "b")]
+
+
+def test_a_text_that_is_a_usual_heading_is_no_header():
+    assert [item.key for item in texts("a.tsv", "1\tfirst\t\n2\ttitle\t\n3\tlast\t\n")] == list(
+        "123"
+    )
+
+
+def test_a_folder_of_parts_in_parquet_or_arrow():
+    for name, write in (
+        ("parquet", pl.DataFrame.write_parquet),
+        ("arrow", pl.DataFrame.write_ipc_stream),
+    ):
+        Path(name).mkdir()
+        Path(name, "state.json").write_text("{}")
+        for part in range(2):
+            write(TABLE[part], f"{name}/data-{part}.{name}")
+        assert list(read_items(name)) == ITEMS
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.jsonl", "a.json", "a.parquet"])
+def test_every_reader_refuses_a_cell_past_the_limit(name, monkeypatch):
+    monkeypatch.setattr("hubless.formats.limits.MAX_LINE_BYTES", 1000)
+    table = pl.DataFrame({"name": ["A. Quill", "R. Tembo"], "title": ["a", "b" * 1001]})
+    writers = {"a.jsonl": "write_ndjson", "a.json": "write_json", "a.parquet": "write_parquet"}
+    getattr(table, writers.get(name, "write_csv"))(name)
+    for read in (lambda: list(read_texts(name)), lambda: read_records(name)):
+        with pytest.raises(InputError, match="line or a cell past the limit"):
+            read()
+
+
 def test_lines_keep_their_numbers_past_an_empty_one():
     with pytest.warns(HublessWarning, match="1 empty texts .* '1'"):
         found = texts("a.txt", "text, id\r\n\r\nx\u2028y\x85z\r\n\r\n\r\n")
@@ -101,6 +152,9 @@ def test_a_template_makes_one_text_of_several_columns():
         ("a.csv", "id,text\n1,a\n,b\n", {}, "row 2: has no 'id'"),
         ("a.csv", "id,text\n", {}, "holds no texts"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b', {}, "line 2: is cut off"),
+        ("a.csv", "qid,docid,text\n1,7,a\n2,8,b\n", {}, "any of qid, docid could be the keys"),
+        ("a.txt", "ham\tsee you\nspam\twin now\n", {}, "give its number"),
+        ("a.txt", "<DOC>\n<DOCNO>1</DOCNO>\n</DOC>\n", {}, "is markup or JSON, and not a table"),
         ("a.txt", "<!doctype html><p>Not found", {}, "HTML"),
     ],
 )
@@ -118,6 +172,30 @@ def test_a_folder_is_listed_without_its_litter():
     with pytest.warns(HublessWarning, match="1 files are not photos .* 'notes.txt'"):
         found = [(item.key, item.class_name) for item in list_photos("photos")]
     assert found == [("0.jpg", None), ("a/trip/1.png", "a"), ("b/2.JPG", "b")]
+
+
+def test_classes_are_not_the_splits_and_metadata_names_them():
+    for name in (
+        "splits/train/ox/1.png",
+        "splits/test/yak/2.png",
+        "vehicles/train/3.png",
+        "vehicles/bus/4.png",
+    ):
+        Path(name).parent.mkdir(parents=True)
+        Path(name).touch()
+    assert [item.class_name for item in list_photos("splits")] == ["yak", "ox"]
+    assert [item.class_name for item in list_photos("vehicles")] == ["bus", "train"]
+    Path("vehicles/metadata.csv").write_text("file_name,label,colour\ntrain/3.png,rail,red\n")
+    assert [item.class_name for item in list_photos("vehicles")] == [None, "rail"]
+    assert [item.class_name for item in list_photos("vehicles", "colour")] == [None, "red"]
+
+
+def test_heic_is_read_and_a_sliver_is_not(pillow):
+    pytest.importorskip("pillow_heif").from_pillow(pillow.new("RGB", (64, 64), RED)).save("a.HEIC")
+    np.testing.assert_allclose(open_photo("a.HEIC"), np.broadcast_to(RED, (64, 64, 3)), atol=4)
+    pillow.new("RGB", (12_000, 1)).save("a.png")
+    with pytest.raises(InputError, match="over 100 times the other"):
+        open_photo("a.png")
 
 
 def test_beirs_folder_is_told_which_files_to_encode():
@@ -139,6 +217,9 @@ def test_a_photo_is_turned_upright(pillow):
     [
         ("a.jpg", "L", 100, {}, (100, 100, 100)),
         ("a.png", "I;16", 100 * 257, {}, (100, 100, 100)),
+        ("a.tif", "I;16", 1606, {}, (100, 100, 100)),
+        ("a.tif", "F", 100 / 255, {}, (100, 100, 100)),
+        ("a.tif", "F", 100.0, {}, (100, 100, 100)),
         ("a.jpg", "CMYK", (0, 255, 255, 0), {}, (255, 0, 0)),
         ("a.png", "RGBA", (0, 0, 0, 0), {}, (255, 255, 255)),
         ("a.png", "LA", (0, 128), {}, (127, 127, 127)),
@@ -167,12 +248,18 @@ def test_vectors_and_mistyped_paths_are_not_taken_for_text(monkeypatch):
     origin, matrix = Origin("a model", "1"), np.random.default_rng(0).normal(size=(3, 5))
     write_space("v.parquet", Space(["a", "b", "c"], matrix))
     pl.DataFrame(matrix).write_parquet("wide.parquet")
+    pl.DataFrame({"text": list("abc"), "vector": matrix}).write_ndjson("v.jsonl")
     np.savetxt("v.txt", matrix)
     np.savetxt("v.csv", matrix, delimiter=",")
-    for query in ("v.parquet", "wide.parquet", "v.txt", "v.csv", "typo.parquet", "data/typo"):
+    for query in ("v.parquet", "wide.parquet", "v.txt", "v.csv", "v.jsonl"):
         assert encode_if_needed(query, origin) is None
+    Path("data").mkdir()
+    for query in ("typo.parquet", "data/typo", "package.json"):
+        with pytest.raises(InputError, match=r"does not exist.*--texts"):
+            encode_if_needed(query, origin)
+        assert encode_if_needed(VectorFile(query, texts=True), origin).keys == [query]
     TABLE.write_parquet("t.parquet")
     TABLE.write_csv("t.csv")
     assert encode_if_needed("t.parquet", origin)[1] == encode_if_needed("t.csv", origin)[1] == ITEMS
-    for text in ("Is 1.5 more than 1/2?", "long " * 200):
+    for text in ("Is 1.5 more than 1/2?", "TCP/IP", "what goes in package.json", "long " * 200):
         assert encode_if_needed(text, origin) == ([text], [Item("0", text.strip())])

@@ -37,7 +37,7 @@ EXPECTED = {
     "v-dimensions": "100,000 dimensions",
     "v-values": "32,000,000,000 values",
     "v-wide-row": "100,000 dimensions",
-    "v-long-line.gz": "line past the limit",
+    "v-long-line.gz": "line or a cell past the limit",
     "v-short-lines": "line 3: has 0 values",
     "v-blank-lines.gz": "500 times its size",
     "v-claim.zip": "500 times its size",
@@ -46,9 +46,9 @@ EXPECTED = {
     "p-size": "268,435,456 bytes",
     "r-size": "2,147,483,648 bytes",
     "r-count.parquet": "50,000,000 records",
-    "r-authors.xml": "past the limit of 20,000",
+    "r-authors.xml": "limit of 20,000 authors",
     "r-entities.xml": "not well-formed",
-    "r-strings.bib": "field past the limit",
+    "r-strings.bib": "characters in a field",
 }
 
 

@@ -1,10 +1,17 @@
+import io
+import json
 import unicodedata
 
+import numpy as np
+import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hubless import HublessWarning, InputError
 from hubless.formats.keys import SCANS, KeyIndex
 from hubless.formats.pairs import pair_rows, read_names
+from hubless.formats.spreadsheets import answers_table, write_rows
 
 pytestmark = pytest.mark.filterwarnings("error::hubless.HublessWarning")
 
@@ -15,6 +22,17 @@ EXPECTED = [(0, 2), (1, 3), (2, 4), (3, 0), (3, 1), (5, 7)]
 COMMAS = CLEAN.replace("\t", ",")
 NUMBERED = "".join(f"{row},{line}\n" for row, line in enumerate(COMMAS.split()))
 QUOTED = "".join('"' + line.replace(",", '","') + '"\n' for line in NUMBERED.split())
+JUDGED = pl.read_csv(
+    ("query-id,corpus-id,score\nhund,bear,0\n" + COMMAS.replace("\n", ",1\n")).encode(),
+    infer_schema=False,
+).cast({"score": pl.Int64})
+
+
+def as_bytes(write):
+    write(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
 FORMS = {
     "tabs": CLEAN,
     "spaces": CLEAN.replace("\t", " "),
@@ -40,6 +58,23 @@ FORMS = {
     "beir": "query-id\tcorpus-id\tscore\nhund\tbear\t0\n" + CLEAN.replace("\n", "\t2\n"),
     "trec": "hund 0 bear -1\n" + CLEAN.replace("\t", " 0 ").replace("\n", " 1\n"),
     "a third column of zeros": CLEAN.replace("\n", "\t0\n"),
+    "beir, a trailing tab": "query-id\tcorpus-id\tscore\t\nhund\tbear\t0\t\n"
+    + CLEAN.replace("\n", "\t2\t\n"),
+    "trec, rounds": "hund 0.5  bear 0\n" + CLEAN.replace("\t", " 1 ").replace("\n", " 2\t\n"),
+    "grades, no header": "hund\tbear\t0\n" + CLEAN.replace("\n", "\t1\n"),
+    "ir_datasets": "query_id\tdoc_id\trelevance\titeration\nhund\tbear\t0\t0\n"
+    + CLEAN.replace("\n", "\t1\t0\n"),
+    "pyterrier": "qid,docno,label\nhund,bear,0\n" + COMMAS.replace("\n", ",1.0\n"),
+    "grades first": "relevant,qid,pid\nFalse,hund,bear\n"
+    + "".join(f"True,{p}\n" for p in COMMAS.split()),
+    "grades as R writes them": "from,to,relevance\nhund,bear,0e+00\n"
+    + COMMAS.replace("\n", ",1e+00\n"),
+    "json lines": JUDGED.write_ndjson(),
+    "json pairs": json.dumps([pair.split(",") for pair in COMMAS.split()]),
+    "parquet": as_bytes(JUDGED.write_parquet),
+    "arrow": as_bytes(JUDGED.write_ipc),
+    "own output": "query\trank\tlabel\tscore\n"
+    + CLEAN.replace("\t", "\t1\t").replace("\n", "\t0.0\n"),
     "title": "My dictionary\n\n" + CLEAN,
     "title and header": "sep=,\nWords,\nExported on 1 May, by me\n,\nsource,target\n" + COMMAS,
     "title above spaces": "A list of words\n\n" + CLEAN.replace("\t", " "),
@@ -70,10 +105,10 @@ def test_every_form_gives_the_same_pairs(tmp_path, form):
     ("word", "encoding"),
     [("řeč", "cp1250"), ("да", "cp1251"), ("犬", "cp932"), ("søn", "cp1252"), ("kız", "cp1254")],
 )
-def test_the_vocabulary_settles_the_code_page(tmp_path, word, encoding):
+def test_a_code_page_must_be_named(tmp_path, word, encoding):
     data = f"{word};dog\r\n".encode(encoding)
-    with pytest.warns(HublessWarning, match=f"code page .*{word}"):
-        assert read(tmp_path, data, [word]) == ([(0, 2)], 1, 1)
+    with pytest.raises(InputError, match=r"line 1.*--encoding"):
+        read(tmp_path, data, [word])
     assert read(tmp_path, data, [word], encoding=encoding) == ([(0, 2)], 1, 1)
 
 
@@ -95,6 +130,39 @@ def test_row_numbers_as_keys(tmp_path):
     assert read(tmp_path, ",left,right\n0,2,3\n1,3,1\n", keys, keys)[0] == [(2, 3), (3, 1)]
     assert read(tmp_path, "0,2,3\n1,3,1\n", keys, keys)[0] == [(0, 2), (1, 3)]
     assert read(tmp_path, "query-id\tcorpus-id\tscore\n2\t3\t1\n", keys, keys)[0] == [(2, 3)]
+
+
+def test_the_headings_of_the_keys_name_the_columns(tmp_path):
+    keys, headings = list(map(str, range(99))), ("user_id", "item_id")
+    for text in ("Item ID,User ID\n31,20\n45,27\n", "pair_id,user_id,item_id\n7,20,31\n3,27,45\n"):
+        assert read(tmp_path, text, keys, keys, headings=headings) == ([(20, 31), (27, 45)], 2, 2)
+    with pytest.raises(InputError, match="several of its columns may hold keys"):
+        read(tmp_path, text, keys, keys)
+    with pytest.raises(InputError, match="several of its columns may hold keys"):
+        read(tmp_path, "0,20,31\n1,27,45\n", keys, keys)
+
+
+def test_zeros_under_an_unknown_heading_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"zeros in column 3.*`relevance`"):
+        read(tmp_path, "source,target,fold\nhund,dog,0\nhaus,home,1\n")
+
+
+@given(
+    st.lists(
+        st.text("a'@-=1 ,\t\"\n", min_size=1, max_size=4).filter(str.strip),
+        min_size=1,
+        max_size=4,
+        unique=True,
+    ),
+    st.sampled_from(["csv", "tsv", "parquet"]),
+)
+def test_answers_read_back_as_they_were_written(tmp_path_factory, keys, ending):
+    path = tmp_path_factory.getbasetemp() / f"answers.{ending}"
+    write_rows(
+        path, answers_table(keys, np.array(keys[::-1], object)[:, None], -np.ones((len(keys), 1)))
+    )
+    found = pair_rows(path, keys, keys)
+    assert found.source.tolist() == found.target.tolist()[::-1] == list(range(len(keys)))
 
 
 def test_stray_quotation_marks_join_no_rows(tmp_path):
@@ -138,6 +206,7 @@ def test_languages_pick_and_orient_rows(tmp_path):
     [
         (CLEAN + "maus\n", "line 7: 'maus' is not a pair"),
         ("source,target\n", "holds no pairs"),
+        ("qid,docno,relevance\nhund,dog,1\nhaus,dog,n/a\n", "line 3: has no number for a grade"),
         ("maus\tmouse\n", "none of its 1 pairs.*belong together"),
         (b"PK\x03\x04\x00\x00", "from a spreadsheet, as 'CSV UTF-8'"),
     ],
@@ -166,6 +235,5 @@ def test_real_dictionaries_from_windows(tmp_path, shared_data, language, encodin
     data = "\n".join(text.split("\n")[::10]).encode(encoding, "ignore")
     words = [line.split("\t") for line in data.decode(encoding).strip().split("\n")]
     source, target = ([*dict.fromkeys(side)] for side in zip(*words, strict=True))
-    with pytest.warns(HublessWarning, match=encoding):
-        found, *_ = read(tmp_path, data, source, target)
+    found, *_ = read(tmp_path, data, source, target, encoding=encoding)
     assert [[source[left], target[right]] for left, right in found] == words

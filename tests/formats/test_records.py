@@ -57,9 +57,10 @@ def test_every_table_gives_the_same_records(tmp_path, form):
     assert fields.rows() == FIELDS
 
 
-def test_a_code_page_is_shown_to_be_a_guess(tmp_path):
-    with pytest.warns(HublessWarning, match="not UTF-8.*'Muñoz'"):
-        assert read(tmp_path, sheet().encode("cp1252")).fields.rows() == FIELDS
+def test_a_code_page_must_be_named(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: is not text in UTF-8.*--encoding"):
+        read(tmp_path, sheet().encode("cp1252"))
+    assert read_records(tmp_path / "records", encoding="cp1252").fields.rows() == FIELDS
 
 
 @pytest.mark.parametrize("separator", ",\t")
@@ -166,7 +167,7 @@ REFUSED = [
     ("who,title\nA,B\n", "no column called name. The columns found are: 'who', 'title'"),
     ("name,year\nA,1\n", "no column called title, coauthors or venue"),
     ("name,title\n", "no records"),
-    (RAW + "A\tB\n", "line 5: has 2 cells, where the header has 5"),
+    (RAW + "A\tB\n", "line 5: has 2 cells, where the table has 5"),
     (RAW + "A\tB", "line 5: is cut off"),
     ('name,title\nA,"x\ny"\nB,x,y\n', "line 4: has 3 cells"),
     ('name,title\nA,"x\nB,y\n', "line 2: has a quotation mark that is not closed"),

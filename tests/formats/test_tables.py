@@ -6,12 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hubless import InputError
-from hubless.formats import tables
-from hubless.formats.tables import lines_of, read_delimited, split_rows
+from hubless.formats import records
+from hubless.formats.tables import read_headed, split_rows
+from hubless.formats.text import lines_of
 
 
 def read(text):
-    frame = read_delimited("file", text, {"name", "title", "TI"}.__contains__)
+    frame = records._as_frame(
+        "file", *read_headed("file", lines_of("file", [text]), {"name", "title", "TI"}.__contains__)
+    )
     return [tuple(frame.columns), *frame.rows()]
 
 
@@ -24,7 +27,9 @@ def test_gives_back_what_the_csv_module_wrote(rows, separator, quoting):
     rows = [["k", *row] for row in rows]
     text = io.StringIO()
     csv.writer(text, delimiter=separator, quoting=quoting).writerows(rows)
-    assert [row.cells for row in split_rows("f", lines_of(text.getvalue()), separator)] == rows
+    assert [
+        row.cells for row in split_rows("f", lines_of("f", [text.getvalue()]), separator)
+    ] == rows
 
 
 @pytest.mark.parametrize(
@@ -42,7 +47,7 @@ def test_web_of_science_quotes_nothing_and_ends_rows_with_a_tab():
 
 
 def test_notices_above_the_header_and_rows_in_batches(monkeypatch):
-    monkeypatch.setattr(tables, "BATCH_ROWS", 2)
+    monkeypatch.setattr(records, "BATCH_ROWS", 2)
     text = '"About the data: exported today, by name"\nQUERY,x,y\n\nname,title\n' + "a,b\n" * 5
     assert read(text) == [("name", "title"), *[("a", "b")] * 5]
 

@@ -1,9 +1,11 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hubless import HublessWarning, InputError
-from hubless.formats.text import decode
+from hubless import InputError
+from hubless.formats.text import decode, decoded, lines_of
 
 pytestmark = pytest.mark.filterwarnings("error::hubless.HublessWarning")
 
@@ -17,17 +19,25 @@ def test_unicode_is_never_taken_for_a_code_page(text, encoding):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"),
+    ("data", "line"),
     [
-        ("José Muñoz,Søren Lefèvre", "cp1252"),
-        ("name,title\nИванов,Поиск слов\n", "cp1251"),
-        ("plain words\n" * 50_000 + "Müller", "cp1252"),
+        ("name\nYıldız".encode("cp1254"), "2"),
+        ("Müller\n".encode() * 50_000 + b"\xa0", "50,001"),
+        ("name".encode("utf-16-le"), "1"),
     ],
-    ids=["western", "cyrillic", "late"],
+    ids=["code page", "stray byte", "no mark"],
 )
-def test_a_guess_comes_with_a_warning(text, encoding):
-    with pytest.warns(HublessWarning, match=f"not UTF-8.*{encoding}.*--encoding"):
-        assert decode("file", text.encode(encoding)) == text
+def test_other_text_is_refused_with_its_line(data, line):
+    blocks = (data[at : at + 1001] for at in range(0, len(data), 1001))
+    with pytest.raises(InputError, match=f"line {line}: is not text in UTF-8.*--encoding"):
+        list(decoded("file", blocks))
+
+
+@given(st.lists(st.text("a\r\n\x85", max_size=4), max_size=5))
+def test_lines_are_the_same_wherever_blocks_end(blocks):
+    whole = "".join(blocks).replace("\r\r", "\r")
+    found = [line for line in lines_of("file", blocks) if line.strip("\r\n")]
+    assert [line.rstrip("\r\n") for line in found] == re.findall("[^\r\n]+", whole)
 
 
 @pytest.mark.parametrize("encoding", ["mac-roman", "utf-16-le", "utf-8"])

@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from typer.testing import CliRunner
 
@@ -91,6 +92,23 @@ WORDS = {
     "json, indented": listed(word=KEYS).to_json(orient="records", indent=2),
     "json by key": json.dumps(BY_KEY),
     "json by key, indented": json.dumps(BY_KEY, indent=1),
+    "a count": wide(word=KEYS, count=IDS).to_csv(index=False),
+    "columns in another order": wide(word=KEYS).iloc[:, ::-1].add_prefix("d").to_parquet(),
+    "an id and a class": wide(id=KEYS, label=list("vwxyz")).to_csv(index=False),
+    "elasticsearch": "".join(
+        json.dumps({"_id": key, "_score": 1.0, "_source": {"name": f"{key}!", "v": row}}) + "\n"
+        for key, row in BY_KEY.items()
+    ),
+    "a batch of replies": "".join(
+        json.dumps({"id": f"{key}!", "custom_id": key, "body": {"data": [{"embedding": row}]}})
+        + "\n"
+        for key, row in BY_KEY.items()
+    ),
+    "chroma": json.dumps({"ids": KEYS, "embeddings": LISTS, "uris": None, "included": ["a"]}),
+    "qdrant": json.dumps(
+        {"result": {"points": [{"id": k, "vector": v} for k, v in BY_KEY.items()]}, "time": 0.1}
+    ),
+    "arrow": pl.DataFrame({"word": KEYS, "v": LISTS}).write_ipc_stream(None).getvalue(),
     "parquet of encode": listed(**{"class": KEYS[::-1], "key": KEYS}).to_parquet(),
 }
 IDENTIFIED = {
@@ -135,28 +153,23 @@ def test_long_printed_arrays_past_the_first_block(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("data", "warning", "keys", "settling"),
+    ("data", "keys", "named"),
     [
-        (wide(a=IDS).to_csv(index=False, header=False), "column 1 are taken", IDS, 1),
-        (wide(sku=IDS).to_parquet(), "--key-column sku", IDS, "sku"),
-        (listed(sku=IDS).to_parquet(), "--key-column sku", IDS, "SKU"),
-        (listed(size=[1] * 5).to_parquet(), "size are not taken", NUMBERED, "none"),
-        (listed(id=IDS, text=KEYS).to_csv(), "from 'text', and could also be 'id'", KEYS, "text"),
-        (
-            listed(id=IDS, a=KEYS, b=KEYS).to_parquet(),
-            "from 'id', and could also be 'a'",
-            IDS,
-            "id",
-        ),
-        (bare(MATRIX, " "), "numbered from 0", NUMBERED, "none"),
-        (wide().to_csv(index=False), "numbered from 0", NUMBERED, "none"),
+        (wide(a=IDS).to_csv(index=False, header=False), IDS, 1),
+        (wide(sku=IDS).to_parquet(), IDS, "sku"),
+        (listed(sku=IDS).to_parquet(), IDS, "SKU"),
+        (listed(size=[1] * 5).to_parquet(), NUMBERED, "none"),
+        (listed(id=IDS, text=KEYS).to_csv(), KEYS, "text"),
+        (listed(id=IDS, a=KEYS, b=KEYS).to_parquet(), IDS, "id"),
+        (listed(id=IDS, label=KEYS).to_parquet(), IDS, "id"),
+        (bare(MATRIX, " "), NUMBERED, "none"),
+        (wide().to_csv(index=False), NUMBERED, "none"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
-def test_a_guess_is_named_and_a_flag_settles_it(tmp_path, data, warning, keys, settling):
-    with pytest.warns(HublessWarning, match=warning):
-        assert_space(read_vectors(store(tmp_path, data)), keys)
-    assert_space(read_vectors(tmp_path / "vectors", key_column=settling), keys)
+def test_the_rules_choose_the_keys_that_a_flag_would(tmp_path, data, keys, named):
+    assert_space(read_vectors(store(tmp_path, data)), keys)
+    assert_space(read_vectors(tmp_path / "vectors", key_column=named), keys)
 
 
 @pytest.mark.parametrize("separator", ", \t")
@@ -195,17 +208,18 @@ def test_the_comment_that_savetxt_puts_first(tmp_path):
 def test_headings_that_are_numbers(tmp_path):
     rows = "a,0.5,1.5\nb,2.5,3.5\n"
     assert read_vectors(store(tmp_path, "item,0,1\n" + rows)).keys == ["a", "b"]
-    with pytest.warns(HublessWarning, match="'tree,0,1' is taken for a header"):
-        assert read_vectors(store(tmp_path, "tree,0,1\n" + rows)).keys == ["a", "b"]
+    with pytest.raises(InputError, match=r"may be a header or a vector. Give --key-column land"):
+        read_vectors(store(tmp_path, "land,2019,2020\na,1,7\nb,3,4\n"))
+    assert read_vectors(tmp_path / "vectors", key_column="land").keys == ["a", "b"]
+    for header in ("land,2019,2020\n", "tree,0,1\n"):
+        assert read_vectors(store(tmp_path, header + rows)).keys == ["a", "b"]
     assert read_vectors(tmp_path / "vectors", key_column="tree").keys == ["a", "b"]
     assert read_vectors(store(tmp_path, "tree,0.0,1.0\n" + rows)).keys == ["tree", "a", "b"]
 
 
-def test_a_column_unlike_the_others_is_named(tmp_path):
+def test_a_run_of_columns_is_read_as_it_stands(tmp_path):
     path = store(tmp_path, wide(word=KEYS, count=IDS).to_csv(index=False))
-    with pytest.warns(HublessWarning, match=r"'count' is taken for a dimension.*0:8"):
-        assert read_vectors(path).matrix.shape == (5, 10)
-    assert_space(read_vectors(path, vector_column="0:8"), KEYS)
+    assert_space(read_vectors(path, vector_column="count:8"), KEYS, np.c_[IDS, MATRIX])
 
 
 @pytest.mark.parametrize("write", ["to_csv", "to_parquet"])
@@ -224,12 +238,13 @@ def test_columns_by_name(tmp_path, write):
     assert_space(read_rows(path, key_column="kind", vector_column=4), "ppqqq")
 
 
-@pytest.mark.parametrize(("label", "summary"), [("Total", np.sum), ("mean", np.mean)])
-def test_a_last_row_that_sums_up_is_left_out(tmp_path, label, summary):
-    matrix = np.vstack([MATRIX, summary(MATRIX, axis=0).round(2)])
-    with pytest.warns(HublessWarning, match=f"'{label}', sums up"):
-        space = read_vectors(store(tmp_path, wide(matrix, word=[*KEYS, label]).to_csv(index=False)))
-    assert_space(space, KEYS)
+@pytest.mark.parametrize("summaries", [[np.sum], [np.mean], [np.sum, np.max], [np.max, np.mean]])
+def test_a_row_that_sums_up_is_refused_whatever_it_is_called(tmp_path, summaries):
+    body = np.random.default_rng(0).normal(size=(300, 9))
+    last = [summary(body, axis=0).round(2) for summary in summaries]
+    names = [*(f"w{row}" for row in range(300)), *["Yhteensä", "Keskiarvo"][: len(last)]]
+    with pytest.raises(InputError, match=r"the row '(Yhteensä|Keskiarvo)' is the (sum|mean)"):
+        read_vectors(store(tmp_path, wide(np.vstack([body, *last]), word=names).to_csv()))
 
 
 def test_total_may_be_a_word(tmp_path):
@@ -249,9 +264,19 @@ def test_total_may_be_a_word(tmp_path):
         (JSON_LINES + '{"word": "x"}\n', "line 6: has 0 values"),
         (JSON_LINES + f'{{"embedding": {LISTS[0]}}}\n', "line 6: has no 'word'"),
         (JSON_LINES.replace(str(LISTS[2][0]), "null"), "line 3: the vector of 'null' holds NaN"),
+        ('{"id": "a", "n": 1, "in": {"m": 2}}\n' * 2, "has no list of numbers"),
+        (
+            wide(word=list("abcab")).to_csv(index=False),
+            "'a' has different vectors, in rows 1 and 4",
+        ),
+        (
+            "word,age,size,x1,x2\na,0.5,1,2,3\n",
+            "other columns of numbers beside the series x1 to x2",
+        ),
+        ("word,d0,d1,d2\na,(1.5),0.5,1.5\nb,(2.5),0.5,1.5\n", "Its columns are: word, d0"),
         ('{"text": "a"}\n{"text": "b"}\n', "Its columns are: text"),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_refuses(tmp_path, data, message):
     with pytest.raises(InputError, match=message):

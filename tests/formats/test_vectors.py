@@ -182,7 +182,6 @@ def test_the_first_of_a_repeated_key_wins(tmp_path, blocks):
         ("1 2\na 1 2\nb 3 4\n", "holds 2 vectors", ["a", "b"]),
         (binary()[:19], "holds 1 vectors", ['"']),
         (b"a\xc3 1 2\n\xc3\xa4 3 4\n", "1 of 2 keys are not UTF-8", ["a\\xc3", "ä"]),
-        ("bär,1,2\nniño,3,4\n".encode("cp1252"), "code page", ["bär", "niño"]),
     ],
 )
 def test_warns(tmp_path, data, warning, keys):
@@ -207,6 +206,7 @@ REFUSED = [
     (lines() + "a 1 1_0 3\n", "line 13: '1_0' is not a number"),
     ("a 0.5,1,2\nb 0.25,3,4\n", "where its key should be"),
     ("hund\tdog\nkatze\tcat\n", "no line near it is a vector"),
+    ("a,1,2\nniño,3,4\n".encode("cp1252"), "line 2: is not text in UTF-8.*--encoding"),
     ("12 3\n", "holds no vectors"),
     (binary()[:-1], "cut off or damaged inside vector 12"),
     (binary()[:-4] + np.float32("inf").tobytes(), "vector 12: .*infinity"),

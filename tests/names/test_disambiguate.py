@@ -14,6 +14,7 @@ from hubless.cli.disambiguate import disambiguate
 from hubless.datasets.authors import generate_records
 from hubless.encoding import encoders
 from hubless.encoding.encoders import Encoded
+from hubless.errors import EXTRAS
 from hubless.formats.encoded import TEXTS, Origin
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "records.csv"
@@ -126,7 +127,7 @@ def test_a_model_is_given_each_title_once(tmp_path, monkeypatch):
             asked.extend(texts)
             return [Encoded(np.array([text.count(c) for c in "aeiou"], "f4")) for text in texts]
 
-    monkeypatch.setattr(encoders, "EXTRA_MODULES", ())
+    monkeypatch.setitem(EXTRAS, "encode", ())
     monkeypatch.setattr(encoders, "load_encoder", lambda *_: Letters())
     (export := generate_export(60)).write_csv(tmp_path / "in.csv")
     arguments = tmp_path / "in.csv", "-o", tmp_path / "out.csv", "--model", "letters"

@@ -21,6 +21,7 @@ from workflow_runs import METRICS, ROOT, finish, read_metrics, start
 
 pytestmark = pytest.mark.slurm
 SCRIPT = ROOT / ".ci" / "slurm"
+PAPERS_METHODS = ["ridge-xy", "ridge-xy+nicdm", "ridge-yx", "cca", "cca+nicdm"]
 
 
 @pytest.fixture
@@ -85,15 +86,21 @@ def test_a_run_with_a_cancelled_job_gives_the_local_figures(slurm, unstarted, tr
 
 def test_all_of_the_papers_config(slurm, tmp_path):
     build_public_sources(tmp_path / "public")
+    compared = ["de-en", "awa"]
     with serve(tmp_path / "public") as server:
         config = shrunk_paper(server)
-        del config["methods"], config["theory"], config["experiments"]["dblp"]["methods"]
+        del config["theory"], config["experiments"]["dblp"]["methods"]
+        # Each job costs seconds of scheduling, so one experiment of each task has all the methods.
+        for name in compared:
+            config["experiments"].setdefault(name, {})["methods"] = PAPERS_METHODS
         scatter = "--set-scatter", "tokenise=2"
         run = finish(submit(tmp_path, config, slurm | server.as_hub, scatter))
     assert run.ok, run.output[-20_000:]
     claims = pl.read_parquet(tmp_path / "results" / "claims.parquet")
     assert set(claims["experiment"]) == {*config["run"], "simulation"}
-    assert "not run" not in claims["verdict"]
+    assert (
+        "not run" not in claims.filter(pl.col("experiment").is_in([*compared, "dblp"]))["verdict"]
+    )
     assert claims.filter(claim="most-accurate", metric="map")["ours"].min() > 20
     assert set(claims.drop_nulls("published").filter("other_data")["experiment"]) >= {
         "de-en",

@@ -62,6 +62,6 @@ def test_encode(unstarted):
     run = snakemake(unstarted, config, "results/spaces/listed.parquet")
     assert run.ok, run.output
     encoded = pl.read_parquet(unstarted / "results" / "spaces" / "listed.parquet")
-    assert (VERSIONS["encode"], encoded["key"].to_list()) == (1, ["0", "1"])
+    assert (VERSIONS["encode"], encoded["key"].to_list()) == (2, ["0", "1"])
     expected = [[0.0426, -0.0322], [-0.0129, -0.0395]]
     np.testing.assert_allclose(encoded["vector"].to_numpy()[:, :2], expected, atol=1e-3)

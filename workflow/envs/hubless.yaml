@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11,<3.14
   - pip
   - anyascii>=0.3.2,<1
-  - charset-normalizer>=3.3,<4
+  - fastexcel>=0.14,<1
   - filelock>=3.15,<5
   - gensim>=4.4,<5
   - huggingface_hub>=1.0,<3
@@ -33,6 +33,7 @@ dependencies:
   - threadpoolctl>=3.5,<4
   - urllib3>=2.6.3,<3
   - wcwidth
+  - webencodings>=0.5.1,<1
   - pip:
       - bibtexparser>=2.0,<3  # conda-forge has only version 1
       - nameparser>=3.2,<4

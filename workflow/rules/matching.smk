@@ -52,6 +52,7 @@ rule score:
         correction_settings=lambda w: settings.correction_settings(method_of(w).correction),
         candidates=task_key("candidates"),
         inductive=task_key("is_inductive"),
+        same_space=task_key("same_space"),
         reference_size=settings.reference_size,
         made_from=made_from("score", loads=correction_modules),
     script:

@@ -36,6 +36,14 @@ QUERIES_HELP = (
     "also be a text, a file of texts, a photo or a folder of photos."
 )
 Queries = Annotated[str, argument("QUERIES", QUERIES_HELP)]
+Texts = Annotated[
+    bool | None,
+    option(
+        None,
+        "Say whether the queries are texts or vectors, if that is in doubt.",
+        "--texts/--vectors",
+    ),
+]
 PAIRS_HELP = "A file with a key of SOURCE and its key of TARGET on each line."
 K = Annotated[int, option("N", "How many answers to give for each query.", "-k", min=1)]
 Answers = Annotated[

@@ -38,7 +38,7 @@ def encode(
         ),
     ] = None,
     key_column: Annotated[
-        str | None, option("NAME", "The column of keys, if it is not called _id, id or key.")
+        str | None, option("NAME", "The column of keys, or `none`. By default, that of an id.")
     ] = None,
     class_column: Annotated[
         str | None, option("NAME", "The column of classes, if it is not called class or label.")

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -57,6 +58,7 @@ def search(
     k: args.K = 10,
     limit: args.Limit = None,
     output: args.Answers = None,
+    texts: args.Texts = None,
 ) -> None:
     """Search an index with a text, a photo or a file of queries.
 
@@ -70,7 +72,7 @@ def search(
     args.check_table_output(output, queries)
     [file] = reading.files(queries, limit=limit)
     with working():
-        answers = hubless.Index.load(folder).match(file, k)
+        answers = hubless.Index.load(folder).match(replace(file, texts=texts), k)
     show_table(answers, output)
 
 

@@ -1,6 +1,7 @@
 """`hubless match`."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -46,6 +47,7 @@ def match(
         Path | None,
         option("FILE", "Allow only the keys of TARGET that this file lists, one a line."),
     ] = None,
+    texts: args.Texts = None,
 ) -> None:
     """Find the best labels for some queries, or match two sets one to one.
 
@@ -67,14 +69,15 @@ def match(
     with working():
         loaded = as_model(model)
     lines = [key.encode(errors="surrogateescape") for key in keys or ()]  # UTF-8, in any locale
-    takes_keys = not needs_encoding(source, loaded.record.origins.get("source"))
+    queries, labels = reading.files(source, target, limit=limit)
+    queries = replace(queries, texts=texts)
+    takes_keys = not needs_encoding(queries, loaded.record.origins.get("source"))
     if takes_keys and not lines and sys.stdin and not sys.stdin.isatty():
         lines = sys.stdin.buffer.read().splitlines()
     keys = [line.decode("utf-8-sig", "replace") for line in lines if line.strip()]
     if takes_keys and not (keys or one_to_one):
         raise InputError("no keys to match. Give them as arguments, or one a line on stdin.")
 
-    queries, labels = reading.files(source, target, limit=limit)
     how: dict[str, Any] = {"one_to_one": one_to_one, "candidates": candidates}
     how["encoding"] = reading.encoding
     how |= {} if min_confidence is None else {"min_confidence": min_confidence}

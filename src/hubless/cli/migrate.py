@@ -1,6 +1,7 @@
 """`hubless migrate`, `hubless adapt` and `hubless halfway`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -110,6 +111,7 @@ def halfway(
     old_queries: OldQueries = None,
     k: args.K = 10,
     output: args.Answers = None,
+    texts: args.Texts = None,
 ) -> None:
     """Search the old and the new vectors together, while documents are embedded again.
 
@@ -122,6 +124,7 @@ def halfway(
     paths = [old, queries, new, old_queries]
     args.check_table_output(output, model, *paths)
     files = reading.files(*paths)
+    files[1] = replace(files[1], texts=texts)
     with working():
         answers = hubless.Migration.load(model).match(files[1], files[0], files[2], files[3], k)
     show_table(answers, output)

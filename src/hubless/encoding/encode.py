@@ -115,7 +115,7 @@ def read_items(
     if is_path(given) and not holds_photos(given):
         return read_texts(given, columns, encoding)
     if is_path(given):
-        items = list_photos(given)
+        items, columns = list_photos(given, columns.class_name), columns._replace(class_name=None)
     elif isinstance(given, Mapping):
         items = text_items(given.items())
     else:

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
+import webencodings
 
 from hubless.encoding import encoders
 from hubless.encoding.encode import text_items
@@ -16,50 +17,65 @@ from hubless.errors import InputError, warn
 from hubless.formats.encoded import PHOTOS, Origin
 from hubless.formats.inputs import VectorFile, is_frame, is_path
 from hubless.formats.items import Item
-from hubless.formats.parquet import reading_parquet
+from hubless.formats.parquet import is_parquet
 from hubless.formats.photos import PHOTO_ENDINGS, holds_photos, list_photos
+from hubless.formats.rows import JSON_ENDINGS, cell_text, parts_in, typed_rows
 from hubless.formats.spaces import Space
-from hubless.formats.streams import StrPath, content_ending, open_bytes
-from hubless.formats.texts import JSON_ENDINGS, TABLE_ENDINGS, read_texts
+from hubless.formats.streams import PACKED_ENDINGS, StrPath, content_ending
+from hubless.formats.texts import TABLE_ENDINGS, read_texts
+from hubless.formats.workbooks import open_content
 
-_FILE_NAME = re.compile(r"\S*[/\\]\S*|.*\.(parquet|np[yz]|vec|bin|txt|[ct]sv|jsonl?|gz|bz2|xz|zip)")
+_NEEDS_TEXT_MODEL = (
+    "texts can be queries only for a model that was fitted to the output of `encode`. Give vectors."
+)
+_ENDINGS = (".parquet", ".arrow", ".npy", ".npz", ".vec", ".bin", ".txt", *PACKED_ENDINGS)
+_FILE_ENDINGS = (*_ENDINGS, *TABLE_ENDINGS, *JSON_ENDINGS, *PHOTO_ENDINGS)
+_RUN_OF_NUMBERS = re.compile(r'(?:-?\d[\d.]*+(?:[eE][-+]?\d+)?[\s,;|"\]]++){3,}')
+LONG_RUN = 300  # characters, or some 30 numbers
 
 
 def needs_encoding(query: StrPath, origin: Origin | None) -> bool:
     """Whether `query` is a text, a photo, a file of texts or a folder of photos.
 
-    It is not if it is a file of vectors, or looks like the mistyped name of one.
+    A `VectorFile` may say so itself. Else a file holds vectors if it has long runs of numbers,
+    and what is no file is a text, unless it looks like the mistyped name of one.
     """
-    query = os.fspath(query)
+    stated, query = getattr(query, "texts", None), os.fspath(query)
     takes_texts = origin is not None and origin.kind != PHOTOS
+    if stated and not takes_texts:
+        raise InputError(_NEEDS_TEXT_MODEL)
+    if stated is not None:
+        return stated
     if not os.path.exists(query):  # noqa: PTH110  (a Path raises at a long text)
-        return takes_texts and not _is_file_name(query)
-    if holds_photos(query) and not any(Path(query).glob("**/*.parquet")):
+        if takes_texts and _is_file_name(query):
+            raise InputError(
+                f"{query}: does not exist. Check the path or, if it is a text, give --texts."
+            )
+        return takes_texts
+    if holds_photos(query):
         if origin is None or takes_texts:
             raise InputError(
                 f"{query}: is not a file of vectors, and the matcher was not fitted to photos from "
                 "`hubless encode`. Give vectors like those that it was fitted to."
             )
         return True
-    return takes_texts and _holds_texts(query)
+    return takes_texts and _holds_texts(Path(query))
 
 
 def encode_if_needed(queries: Any, origin: Origin | None) -> Space | None:
     """The vectors that `origin` gives texts or photos. None if `queries` are vectors already."""
     if are_texts(queries):
         if origin is None:
-            raise InputError(
-                "texts can be queries only for a model that was fitted to the output of `encode`. "
-                "Give vectors."
-            )
+            raise InputError(_NEEDS_TEXT_MODEL)
         return encode_queries(queries, origin)
     if not (is_path(queries) and needs_encoding(queries, origin) and origin):
         return None
-    path = queries.path if isinstance(queries, VectorFile) else queries
+    file = queries if isinstance(queries, VectorFile) else VectorFile(queries)
+    path = file.path
     if not os.path.exists(path):  # noqa: PTH110
         return encode_queries([os.fspath(path)], origin)
-    items = list_photos(path) if origin.kind == PHOTOS else read_texts(path)
-    return _encode(path, items, origin)
+    items = list_photos(path) if origin.kind == PHOTOS else read_texts(path, encoding=file.encoding)
+    return _encode(path, islice(items, file.limit), origin)
 
 
 def are_texts(given: Any) -> bool:
@@ -80,22 +96,24 @@ def encode_queries(queries: Any, origin: Origin) -> Space:
 
 
 def _is_file_name(query: str) -> bool:
-    return bool(_FILE_NAME.fullmatch(query)) or query.lower().endswith(PHOTO_ENDINGS)
+    """A word with the ending of a file, or a path into a folder that exists."""
+    folder = query.rpartition("/")[0]
+    is_word = not re.search(r"\s", query)
+    return (is_word and query.lower().endswith(_FILE_ENDINGS)) or os.path.isdir(folder)  # noqa: PTH112
 
 
-def _holds_texts(path: str) -> bool:
-    """Both texts and vectors come as .txt, CSV, TSV and Parquet; vectors are mostly numbers."""
-    ending = content_ending(path)
-    if not Path(path).is_file() or ending not in (".txt", ".parquet", *TABLE_ENDINGS):
-        return ending in JSON_ENDINGS
-    if ending == ".parquet":
-        with reading_parquet(path) as parquet:
-            kinds = parquet.schema_arrow.types
-        floats = [kind for kind in kinds if pa.types.is_floating(getattr(kind, "value_type", kind))]
-        return not any(map(pa.types.is_nested, floats)) and 2 * len(floats) <= len(kinds)
-    with open_bytes(path) as stream:
-        head = stream.peek().replace(b"\0", b"")
-    return len(re.findall(rb"\d[.,]\d", head)) < len(re.findall(rb"[\s,;]+", head)) / 4
+def _holds_texts(path: Path) -> bool:
+    if path.is_dir():
+        return _holds_texts(parts_in(path)[0])
+    if not path.is_file() or content_ending(path) == ".vec":
+        return False
+    with open_content(path) as stream:
+        if is_parquet(head := stream.peek()):
+            row = next(typed_rows(path, stream) or iter(()), {})
+            head = " ".join([*map(cell_text, row.values()), ""]).encode()
+    text = webencodings.decode(head, "utf-8")[0]
+    runs = list(map(len, _RUN_OF_NUMBERS.findall(text)))
+    return "\0" not in text and max(runs, default=0) < LONG_RUN and 2 * sum(runs) < len(text)
 
 
 def _encode(name: object, items: Iterable[Item], origin: Origin) -> Space:

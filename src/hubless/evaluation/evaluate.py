@@ -4,7 +4,7 @@ from typing import Any
 
 from hubless.errors import require_choice
 from hubless.evaluation.measures import measure, measure_distinct
-from hubless.evaluation.protocol import score_pairs
+from hubless.evaluation.protocol import own_passages, score_pairs
 from hubless.formats.folds import PairRows
 from hubless.formats.inputs import Vectors, as_space
 from hubless.formats.pairs import pair_rows
@@ -54,9 +54,11 @@ def evaluate(
     model = as_model(matcher)
     sources, targets = as_space(queries, "queries"), as_space(labels, "labels")
     check_spaces(model, sources, targets)
-    known = pair_rows(pairs, sources.keys, targets.keys, swap=swap, encoding=encoding)
+    headings = sources.key_heading, targets.key_heading
+    known = pair_rows(pairs, sources.keys, targets.keys, headings, swap=swap, encoding=encoding)
     test = PairRows(known.source, known.target)
-    scores = score_pairs(model, *with_spelling(model, sources, targets), test, candidates)
+    own = own_passages(sources, targets, test) if model.record.same_space else None
+    scores = score_pairs(model, *with_spelling(model, sources, targets), test, candidates, own)
     measures = measure(scores)
     if model.uses_keys:
         measures |= measure_distinct(scores, sources.keys, targets.keys)

@@ -1,6 +1,5 @@
 """The Parquet files of `hubless encode`: a space, its rows' classes, and what encoded it."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,8 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hubless.errors import InputError
-from hubless.formats.artefacts import NOTES_KEY, Notes, open_parquet, read_notes
-from hubless.formats.atomic import atomic_output
+from hubless.formats.artefacts import Notes, open_parquet, read_notes, table_writer
 from hubless.formats.streams import StrPath
 
 TEXTS, PHOTOS = "texts", "photos"
@@ -70,15 +68,9 @@ def write_encoded(
 ) -> None:
     """Write the `groups` of `encoded_rows` one by one, so that only one is ever in memory."""
     empty = encoded_rows([], np.empty((0, width), np.float32), [] if has_classes else None)
-    schema = empty.schema.with_metadata({NOTES_KEY: json.dumps(notes)})
-    options = {"compression": "none", "use_dictionary": False, "write_page_checksum": True}
-    with (
-        atomic_output(path) as scratch,
-        scratch.open("wb") as sink,
-        pq.ParquetWriter(sink, schema, **options) as writer,
-    ):
+    with table_writer(path, empty.schema, notes, compression="none", use_dictionary=False) as write:
         for group in groups:
-            writer.write_table(group.cast(schema))
+            write(group.cast(empty.schema))
 
 
 def join_shards(shards: Sequence[StrPath], output: StrPath) -> Counts:

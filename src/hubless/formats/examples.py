@@ -1,23 +1,27 @@
 """Examples that carry a class, and the vectors of classes."""
 
+import os
 import re
 import zipfile
 from collections.abc import Sequence
-from itertools import islice, takewhile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import webencodings
 
 from hubless.errors import InputError, unknown, warn
 from hubless.formats.items import CLASS_HEADINGS, KEY_HEADINGS, find_heading
 from hubless.formats.keys import KeyIndex
 from hubless.formats.parquet import reading_parquet
+from hubless.formats.rows import cell_text, parts_in, typed_rows
 from hubless.formats.spaces import Space, number_rows
-from hubless.formats.spreadsheets import as_text
-from hubless.formats.streams import StrPath, open_bytes, open_seekable, reporting_damage
-from hubless.formats.tables import TITLE_LINES, Row, choose_separator, lines_of
+from hubless.formats.streams import StrPath, open_seekable
+from hubless.formats.tables import read_headed
+from hubless.formats.text import lines_of
 from hubless.formats.vectors import read_rows
+from hubless.formats.workbooks import open_content
 
 NAME_HEADINGS = (*KEY_HEADINGS, "keys", "ids", "path", "file", "filename", "image")
 _DECIMAL = re.compile(r" ?[-+]?\d*[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)
@@ -30,12 +34,13 @@ def read_examples(
 
     Without one, keys that mostly repeat are the classes. `options` go to `read_rows`.
     """
-    headings, is_parquet = _headings(path)
+    headings = _headings(path)
     column = class_column or find_heading(headings, CLASS_HEADINGS)
     if column is None or column == options.get("key_column"):
         return with_classes(read_rows(path, limit, **options), are_keys=bool(column))
 
     key_column = options.pop("key_column", None) or find_heading(headings, NAME_HEADINGS)
+    is_parquet = os.fspath(path).endswith(".parquet") and Path(path).is_file()
     if is_parquet and key_column and not options.get("vector_column") and "vector" in headings:
         space = read_rows(path, limit, key_column=key_column, **options)
         # Read apart from the vectors, because a class may be null and a key may not.
@@ -93,45 +98,27 @@ def warn_of_unknown_classes(examples: Space, classes: Space, outcome: str) -> No
         )
 
 
-def _headings(path: StrPath) -> tuple[list[str], bool]:
-    """What may be the names of a file's columns or arrays, and whether it is Parquet."""
+def _headings(path: StrPath) -> list[str]:
+    """What may be the names of a file's columns or arrays."""
     if Path(path).is_dir():
-        first = min(Path(path).rglob("*.parquet"), default=None)
-        return (_headings(first)[0] if first else []), False
+        return [name for part in parts_in(Path(path))[:1] for name in _headings(part)]
     if not Path(path).is_file():  # a pipe can be read only once
-        return [], False
-    with open_bytes(path) as stream:
-        head = stream.peek()
-        if head.startswith(b"PAR1") and b"\0" in head:
-            with open_seekable(path, stream) as file, reading_parquet(path, file) as parquet:
-                return parquet.schema_arrow.names, True
-        if head.startswith(b"PK\x03\x04"):
-            with open_seekable(path, stream) as file, reporting_damage(path):
-                return [n.removesuffix(".npy") for n in zipfile.ZipFile(file).namelist()], False
-    text = head.decode(
-        "utf-16" if head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace"
-    )
-    if text.lstrip().startswith(("{", "[")):
-        return re.findall(r'"([^"]+)"\s*:', text), False
-    return _header(list(islice(lines_of(text), TITLE_LINES))), False
-
-
-def _header(lines: list[str]) -> list[str]:
-    """Above the first row of numbers, the row with most of the headings that are looked for."""
-
-    def best(rows: list[Row]) -> tuple[int, list[str]]:
-        above = takewhile(lambda row: not any(map(_DECIMAL.fullmatch, row.cells)), rows)
-        headers = [[cell.strip() for cell in row.cells] for row in above if len(row.cells) > 1]
+        return []
+    with suppress(InputError, zipfile.BadZipFile), open_content(path) as stream:
+        if stream.peek().startswith(b"PK\x03\x04"):
+            with open_seekable(path, stream) as file:
+                return [n.removesuffix(".npy") for n in zipfile.ZipFile(file).namelist()]
+        if rows := typed_rows(path, stream):
+            return list(next(rows, {}))
         wanted = CLASS_HEADINGS + NAME_HEADINGS
-        return max(((sum(c.lower() in wanted for c in h), h) for h in headers), default=(0, []))
-
-    return best(choose_separator(lines, "\t,;|", lambda _, rows: best(rows)[0])[1])[1]
+        lines = lines_of(path, webencodings.decode(stream.peek(), "utf-8")[:1])
+        header, _ = read_headed(path, lines, lambda cell: cell.lower() in wanted)
+        return [] if any(map(_DECIMAL.fullmatch, header)) else [cell.strip() for cell in header]
+    return []
 
 
 def _parquet_column(path: StrPath, column: str, headings: list[str]) -> list[str | None]:
-    import polars as pl
-
     if column not in headings:
         raise InputError(f"{path}: {unknown('column', column, headings)}")
     with reading_parquet(path) as parquet:
-        return as_text(pl.Series(parquet.read([column])[column])).to_list()
+        return [cell_text(cell, ";") or None for cell in parquet.read([column])[column].to_pylist()]

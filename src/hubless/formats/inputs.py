@@ -27,7 +27,8 @@ Vectors = Any
 class VectorFile:
     """A path with the options of `read_vectors`, for any call that takes vectors.
 
-    `class_column` names the column of classes, in a file of examples.
+    `class_column` names the column of classes, in a file of examples. For queries, `texts` says
+    whether `path` is a text or a file of texts, and not a file of vectors.
 
     Examples
     --------
@@ -41,6 +42,7 @@ class VectorFile:
     vector_column: str | int | None = None
     encoding: str | None = None
     class_column: str | None = None
+    texts: bool | None = None
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)
@@ -108,7 +110,7 @@ def as_space(given: Vectors, name: str, *, examples: bool = False) -> Space:
         with as_file(given, name, keep_index=True) as file:
             options = vars(file if isinstance(file, VectorFile) else VectorFile(file)).copy()
             check_inputs(options["path"])
-            column = options.pop("class_column")
+            column, _ = options.pop("class_column"), options.pop("texts")
             if examples:
                 return read_examples(class_column=column, **options)
             return read_vectors(**options)

@@ -1,10 +1,12 @@
 """What a pretrained model encodes: texts or photos, each with a key and perhaps a class."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 # Headings, in any letter case. Where a table has several, the earliest here wins.
 KEY_HEADINGS = ("_id", "id", "key")
+ID_HEADINGS = ("docid", "docno", "queryid", "corpusid", "passageid", "qid", "pid", "uid")
 CLASS_HEADINGS = ("class", "label", "category", "intent", "class_name", "classes", "labels")
 
 
@@ -14,6 +16,10 @@ class Item(NamedTuple):
     key: str
     content: str
     class_name: str | None = None
+
+
+def simplify(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.lower())
 
 
 def find_heading(headings: Sequence[str], wanted: Sequence[str]) -> str | None:

@@ -1,7 +1,7 @@
 """Limits on the size of inputs. They are far above real files, and catch corrupt headers."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hubless.errors import InputError
@@ -15,6 +15,7 @@ MAX_UNPACKED_BYTES = 2**38
 MAX_LIST_BYTES = 2**28
 MAX_TABLE_BYTES = 2**31
 MAX_RECORDS = 50_000_000
+MAX_COLUMNS = 10_000  # of records
 MAX_AUTHORS = 20_000
 # Deflate reaches about 1,000 to 1, and only on one repeated byte; real text stays under 30 to 1.
 MAX_PACKING_RATIO = 500
@@ -39,6 +40,23 @@ def check_shape(place: str | os.PathLike[str], rows: int, width: int, limit: int
     return wanted
 
 
+def check_cells(path: str | os.PathLike[str], cells: Iterable[Any]) -> None:
+    """Refuse a line or a cell past the limit."""
+    for cell in cells:
+        if isinstance(cell, str | bytes) and len(cell) > MAX_LINE_BYTES:
+            raise InputError(
+                f"{path}: has a line or a cell past the limit of {MAX_LINE_BYTES:,} characters, "
+                f"which starts {cell[:20]!r}. Split or remove it."
+            )
+        if isinstance(cell, list | dict):
+            check_cells(path, cell.values() if isinstance(cell, dict) else cell)
+
+
+def check_count(path: str | os.PathLike[str], count: int, most: int, what: str) -> None:
+    if count > most:
+        raise InputError(f"{path}: has more than the limit of {most:,} {what}. Split it.")
+
+
 def check_unpacked(path: str | os.PathLike[str], unpacked: int, packed: int) -> None:
     """Refuse an archive of `packed` bytes that holds, or claims to hold, `unpacked` bytes."""
     most = min(MAX_UNPACKED_BYTES, max(PACKING_GRACE_BYTES, MAX_PACKING_RATIO * packed))
@@ -46,13 +64,6 @@ def check_unpacked(path: str | os.PathLike[str], unpacked: int, packed: int) -> 
         raise InputError(
             f"{path}: unpacks to more than {most:,} bytes, past the limit of {MAX_PACKING_RATIO} "
             f"times its size or {MAX_UNPACKED_BYTES >> 30} GiB. If you trust it, unpack it first."
-        )
-
-
-def check_records(path: str | os.PathLike[str], count: int) -> None:
-    if count > MAX_RECORDS:
-        raise InputError(
-            f"{path}: holds more than the limit of {MAX_RECORDS:,} records. Split it by name."
         )
 
 

@@ -3,21 +3,23 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hubless.errors import InputError, warn
-from hubless.formats.inputs import is_path
+from hubless.formats import limits
+from hubless.formats.inputs import is_frame, is_path
 from hubless.formats.keys import KeyIndex
-from hubless.formats.pair_columns import PairColumns, find_pairs, pairs_in_memory
-from hubless.formats.streams import StrPath
-from hubless.formats.tables import Row, lines_of
-from hubless.formats.text import read_list, split_lines
+from hubless.formats.pair_columns import Side, find_columns, grade_of, split_pairs
+from hubless.formats.rows import cell_text, typed_rows
+from hubless.formats.streams import StrPath, read_whole
+from hubless.formats.tables import Row, unguard
+from hubless.formats.text import decode, lines_of, read_list
+from hubless.formats.workbooks import open_content
 
-SAMPLE_CHARACTERS = 2**18
-_IRRELEVANT = re.compile(r"-.+|0+(\.0*)?")
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_][a-z]+)*")
 
 
@@ -65,41 +67,66 @@ def read_pairs(
     >>> ("Hund", "dog") in hubless.read_pairs("examples/words/test.tsv")
     True
     """
-    source, target = KeyIndex(source_keys), KeyIndex(target_keys)
-    return _read_keys(path, source, target, languages, swap, encoding)
+    sides = [Side(KeyIndex(keys)) for keys in (source_keys, target_keys)]
+    return _read_keys(path, sides, languages, swap, encoding)
 
 
 def _read_keys(
-    path: Any,
-    source: KeyIndex,
-    target: KeyIndex,
+    table: Any,
+    sides: list[Side],
     languages: tuple[str, str] | None = None,
     swap: bool = False,
     encoding: str | None = None,
 ) -> list[tuple[str, str]]:
-    name = path if is_path(path) else "pairs"
-    if is_path(path):
-
-        def count_known(text: str) -> int:
-            words = re.findall(r'[^\s,;"]+', text[:SAMPLE_CHARACTERS])
-            foreign = [word for word in words if not word.isascii()]
-            return sum(side.find(w) is not None for w in foreign for side in (source, target))
-
-        text = read_list(path, encoding, count_known=count_known)
-        columns = find_pairs(path, list(lines_of(text)), source, target)
+    path = table if is_path(table) else "pairs"
+    header, rows = _read_file(table, sides, encoding) if is_path(table) else _as_rows(table)
+    if _names_languages(rows):
+        words = _pick_languages(path, rows, languages)
+        words = [pair[::-1] for pair in words] if swap and not languages else words
     else:
-        columns = pairs_in_memory(path)
-    if _names_languages(columns.rows):
-        words = _pick_languages(name, columns.rows, languages)
-        swap = swap and not languages
-    else:
-        words = _pick_columns(name, columns)
-    return list(dict.fromkeys((right, left) if swap else (left, right) for left, right in words))
+        words = _pick_columns(path, header, rows, sides, swap)
+    keys = ((_as_key(left, sides[0]), _as_key(right, sides[1])) for left, right in words)
+    return list(dict.fromkeys(keys))
+
+
+def _read_file(
+    path: StrPath, sides: list[Side], encoding: str | None
+) -> tuple[list[str], list[Row]]:
+    with open_content(path) as stream:
+        if (typed := typed_rows(path, stream, encoding, bare="")) is None:
+            text = decode(path, read_whole(path, stream, limits.MAX_LIST_BYTES), encoding)
+            return split_pairs(path, list(lines_of(path, [text])), sides)
+        rows = list(typed)
+    if (header := list(dict.fromkeys(chain(*rows)))) == [""]:
+        return _as_rows(row[""] for row in rows)
+    return header, _as_rows([row.get(name) for name in header] for row in rows)[1]
+
+
+def _as_rows(pairs: Any) -> tuple[list[str], list[Row]]:
+    """The header and rows of a frame, or of any rows of keys."""
+    header = list(map(str, pairs.columns)) if is_frame(pairs) else []
+    if header:
+        pairs = zip(*(pairs[name] for name in pairs.columns), strict=True)
+    elif isinstance(pairs, Mapping):
+        pairs = pairs.items()
+    rows = pairs if isinstance(pairs, Iterable) else [pairs]
+    rows = (row if isinstance(row, tuple | list | np.ndarray) else [row] for row in rows)
+    return header, [Row(line, list(map(cell_text, row))) for line, row in enumerate(rows, 1)]
+
+
+def _as_key(cell: str, side: Side) -> str:
+    """The key that the cell stands for, less a guard against formulas and spaces around it."""
+    forms = list(dict.fromkeys([unguard(cell), cell, unguard(cell.strip(" \t"))]))
+    if not forms[1:]:
+        return cell
+    return next(
+        (form for form in forms if side.keys.find(form) is not None), unguard(cell.strip(" \t"))
+    )
 
 
 def read_names(path: StrPath, encoding: str | None = None) -> list[str]:
     """Read one class name a line. A number before every name, as in AwA's lists, is dropped."""
-    lines = split_lines(read_list(path, encoding))
+    lines = read_list(path, encoding)
     names = [name for line in lines if (name := line.strip(" \t"))]
     numbered = [re.fullmatch(r"\d+[ \t]+(.+)", name) for name in names]
     if all(numbered):
@@ -139,12 +166,17 @@ def _pick_languages(
     return words
 
 
-def _pick_columns(path: StrPath, columns: PairColumns) -> list[tuple[str, str]]:
-    rows, left, right, relevance = columns
+def _pick_columns(
+    path: StrPath, header: list[str], rows: list[Row], sides: list[Side], swap: bool
+) -> list[tuple[str, str]]:
+    left, right, grade = find_columns(path, header, rows, sides[::-1] if swap else sides)
+    left, right = (right, left) if swap else (left, right)
     words = []
     for row in rows:
-        _check_width(path, row, max(left, right, relevance or 0) + 1)
-        if relevance is None or not _IRRELEVANT.fullmatch(row.cells[relevance]):
+        _check_width(path, row, max(left, right, grade or 0) + 1)
+        if (value := 1 if grade is None else grade_of(row.cells[grade])) is None:
+            raise InputError(f"{path}, line {row.line}: has no number for a grade. Give it one.")
+        if value > 0 or value % 1:  # a negative fraction is a similarity, and no grade
             words.append((row.cells[left], row.cells[right]))
     whole = [pair for pair in words if all(pair)]
     if not whole:
@@ -182,11 +214,18 @@ def _refuse_if_swapped(
 
 
 def pair_rows(
-    table: Any, source_keys: Sequence[str], target_keys: Sequence[str], **options: Any
+    table: Any,
+    source_keys: Sequence[str],
+    target_keys: Sequence[str],
+    headings: Sequence[str | None] = (None, None),
+    **options: Any,
 ) -> Pairs:
-    """Read the pairs, and find each key's row on its side. `options` are those of `read_pairs`."""
+    """Read the pairs, and find each key's row on its side. `options` are those of `read_pairs`.
+
+    `headings` are those of the keys in the two tables of vectors.
+    """
     source, target = KeyIndex(source_keys), KeyIndex(target_keys)
-    words = _read_keys(table, source, target, **options)
+    words = _read_keys(table, list(map(Side, (source, target), headings)), **options)
     path = table if is_path(table) else "pairs"
 
     def identify(word: str, index: KeyIndex) -> int | str:

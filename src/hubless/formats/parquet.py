@@ -1,24 +1,36 @@
 """A Parquet file that a user brings, which may claim anything about itself."""
 
+import io
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import BinaryIO
+from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+from hubless.formats import limits
+from hubless.formats.streams import StrPath, open_seekable, reporting_damage
+from hubless.formats.workbooks import open_content
 
-from hubless.formats.streams import StrPath, open_bytes, open_seekable, reporting_damage
+
+def is_parquet(head: bytes) -> bool:
+    """PAR1 is also a gene, which may be the first key of a text."""
+    return head.startswith(b"PAR1") and not (head[4:5] in b" \t,;" or head[:5].isalnum())
 
 
 @contextmanager
-def reading_parquet(path: StrPath, file: BinaryIO | None = None) -> Iterator[pq.ParquetFile]:
-    """Open `path`, or its seekable `file`. Damage found in the block becomes an `InputError`."""
+def reading_parquet(path: StrPath, stream: io.BufferedReader | None = None) -> Iterator[Any]:
+    """Open `path`, or its `stream`. Damage found in the block becomes an `InputError`."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     with ExitStack() as stack:
-        file = file or stack.enter_context(
-            open_seekable(path, stack.enter_context(open_bytes(path)))
-        )
+        stream = stream or stack.enter_context(open_content(path))
+        file = stack.enter_context(open_seekable(path, stream))
         stack.enter_context(reporting_damage(path, pa.ArrowException, KeyError))
         # The buffer keeps a large row group from being read all at once.
-        yield pq.ParquetFile(
+        parquet = pq.ParquetFile(
             file, page_checksum_verification=True, pre_buffer=False, buffer_size=2**16
         )
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        unpacked = sum(group.total_byte_size for group in groups)
+        limits.check_unpacked(path, unpacked, os.fstat(file.fileno()).st_size)
+        yield parquet

@@ -27,6 +27,7 @@ class Space(_KeysAndMatrix):
     classes: Sequence[str | None] = ()
     origin: Origin | None = None
     name: str = "the vectors"
+    key_heading: str | None = None  # in the table that it was read from
 
     def replace(self, **changes: Any) -> "Space":
         """A copy with other keys, matrix, classes, origin or name."""

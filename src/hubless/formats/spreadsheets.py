@@ -1,6 +1,5 @@
 """Rows written for people: Parquet, or CSV and TSV that are safe to open in a spreadsheet."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,10 +9,11 @@ import pyarrow.parquet as pq
 
 from hubless.errors import InputError
 from hubless.formats.atomic import atomic_output, is_stream
+from hubless.formats.rows import cell_text
 from hubless.formats.streams import StrPath
+from hubless.formats.tables import FORMULA
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_FORMULA = r"^(\s*[-=+@＝＋－＠]|[\t\r])"
 _NUMBER = r"^\s*[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?\s*$"
 
 
@@ -45,24 +45,16 @@ def write_rows(path: StrPath, frame: pl.DataFrame) -> None:
 def as_text(column: pl.Series) -> pl.Series:
     """Any column as strings. The items of a list are joined by semicolons."""
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
-        return pl.Series(column.name, map(_cell_text, column.to_list()), dtype=pl.String)
+        return pl.Series(
+            column.name, [cell_text(c, ";") or None for c in column.to_list()], dtype=pl.String
+        )
     if column.dtype.is_float():
         column = column.fill_nan(None)
     return column.cast(pl.String)
 
 
-def _cell_text(cell: object) -> str | None:
-    if isinstance(cell, list):
-        return ";".join(filter(None, map(_cell_text, cell)))
-    if isinstance(cell, dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
-    if isinstance(cell, bytes):
-        return cell.decode(errors="backslashreplace")
-    return None if cell is None else str(cell)
-
-
 def _defuse(text: pl.Series) -> pl.Series:
-    risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    risky = text.str.contains(FORMULA) & ~text.str.contains(_NUMBER)
     return ("'" + text).zip_with(risky.fill_null(False), text).alias(text.name)
 
 

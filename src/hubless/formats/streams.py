@@ -56,7 +56,7 @@ def open_seekable(path: StrPath, stream: io.BufferedReader) -> Iterator[BinaryIO
     """Yield a seekable, named file with the content of `stream`, copying it if necessary."""
     with ExitStack() as stack:
         file: BinaryIO
-        if Path(path).is_file() and not _is_packed(path):
+        if Path(path).is_file() and not _is_packed(path) and isinstance(stream.raw, _Guarded):
             file = stack.enter_context(_open_file(path))
         else:
             remedy = f"Make room in {tempfile.gettempdir()}, or unpack it yourself"
@@ -74,10 +74,7 @@ def read_whole(path: StrPath, stream: io.BufferedReader, most: int) -> bytes:
     while size <= most and (block := stream.read(2**20)):
         whole.write(block)
         size = max(size, whole.tell())
-    if size > most:
-        raise InputError(
-            f"{path}: holds more than the limit of {most:,} bytes for its kind. Split it."
-        )
+    limits.check_count(path, size, most, "bytes for its kind")
     return whole.getvalue()
 
 

@@ -9,22 +9,18 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from hubless.errors import InputError
 from hubless.formats import limits
 from hubless.formats.streams import StrPath
 
-if TYPE_CHECKING:
-    import polars as pl
-
 TITLE_LINES = 30
-BATCH_ROWS = 4096
+SAMPLE_LINES = 2000
 # What pandas, R and polars call the column of row labels that they add.
 INDEX_HEADING = re.compile(r"|index|unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.1", re.I)
-_LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
+FORMULA = r"^'*(\s*[-=+@＝＋－＠]|[\t\r])"
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -33,15 +29,15 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def lines_of(text: str) -> Iterator[str]:
-    """With their ends, which are LF, CRLF or CR: `str.splitlines` would also cut at U+0085."""
-    return (line[0] for line in _LINE.finditer(text))
-
-
 def unquote(cell: str) -> str:
     """Undo a spreadsheet's quoting. A lone quotation mark is a word like any other."""
     quoted = cell.startswith('"') and _QUOTED.fullmatch(cell)
     return quoted[1].replace('""', '"') if quoted else cell
+
+
+def unguard(cell: str) -> str:
+    """Take off the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    return cell[1:] if cell.startswith("'") and re.match(FORMULA, cell) else cell
 
 
 def choose_separator(
@@ -121,50 +117,49 @@ def _split_undoubled(place: str, line: str, separator: str) -> list[str]:
 
 
 def read_headed(
-    path: StrPath, text: str | Callable[[], Iterator[str]], is_heading: Callable[[str], bool]
+    path: StrPath, lines: Iterator[str], is_heading: Callable[[str], bool]
 ) -> tuple[list[str], Iterator[list[str]]]:
-    """The distinct headings of the table in `text`, and its rows, each with a cell for each.
+    """The distinct headings of a table, and its rows, each with a cell for each.
 
     The header is the line near the top with the most cells that pass `is_heading`, and whatever
-    stands above that is a title. A text too long to hold is a function that gives its lines anew.
+    stands above that is a title.
     """
-    lines = partial(lines_of, text) if isinstance(text, str) else text
 
     def merit(row: Row) -> tuple[int, bool, int]:
         cells = [cell for cell in (cell.strip(' "') for cell in row.cells) if cell]
         return sum(map(is_heading, cells)), len(cells) > 1, -row.line
 
-    top = list(islice(lines(), TITLE_LINES))
-    separator, rows = choose_separator(top, "\t,;|", lambda _, r: max(map(merit, r), default=()))
+    top = list(islice(lines, SAMPLE_LINES))
+    if re.match(r"\s*(<[\w?!][^<>]*>\s*(<|$)|[\[{]\s*[\[{\"]\s*\n)", "".join(top[:3])):
+        raise InputError(f"{path}: is markup or JSON, and not a table. Export it as CSV.")
+    separator, rows = choose_separator(
+        top[:TITLE_LINES], "\t,;|", lambda _, rows: max(map(merit, rows), default=())
+    )
     if not rows:
         return [], iter(())
     start = max(rows, key=merit).line - 1
     latest = "\n"  # only the last line of a file can lack its end, as when it was cut off
     body = split_rows(
         path,
-        ((latest := line) for line in islice(lines(), start, None)),
+        ((latest := line) for line in chain(top[start:], lines)),
         separator,
         first_line=start + 1,
-        quoted=separator != "\t" or _quotes_cells(islice(lines(), start, None)),
+        quoted=separator != "\t" or _quotes_cells(iter(top[start:])),
         padded=f"{separator} " in top[start],
     )
     header = next(body, Row(0, [])).cells
     while header and not header[-1].strip():
         header.pop()
-    width = len(header)
-    return _distinct(header), (fit_row(path, row, width, latest[-1] not in "\r\n") for row in body)
+    # In Scopus's older exports, a row has as many of these cells as it has texts.
+    ragged = [at for at, name in enumerate(header) if re.fullmatch(r"Funding Text \d+", name)]
 
+    def fit(row: Row) -> list[str]:
+        cells, may_be_cut = row.cells, latest[-1] not in "\r\n"
+        if ragged and (end := len(cells) - len(header) + ragged[-1] + 1) >= ragged[0]:
+            cells[ragged[0] : end] = (cells[ragged[0] : end] + [""] * len(ragged))[: len(ragged)]
+        return fit_row(path, Row(row.line, cells), len(header), may_be_cut)
 
-def read_delimited(path: StrPath, text: str, is_heading: Callable[[str], bool]) -> "pl.DataFrame":
-    """The table of `read_headed`, in columns of strings with null for an empty cell."""
-    import polars as pl
-
-    header, rows = read_headed(path, text, is_heading)
-    frames = [pl.DataFrame(schema=(schema := dict.fromkeys(header, pl.String)))]
-    while batch := list(islice(rows, BATCH_ROWS)):
-        columns = [[cell or None for cell in column] for column in zip(*batch, strict=True)]
-        frames.append(pl.DataFrame(columns, schema=schema, orient="col"))
-    return pl.concat(frames, rechunk=True)
+    return _distinct(header), map(fit, body)
 
 
 def fit_row(path: StrPath, row: Row, width: int, may_be_cut: bool = False) -> list[str]:
@@ -172,14 +167,10 @@ def fit_row(path: StrPath, row: Row, width: int, may_be_cut: bool = False) -> li
     line, cells = row
     if len(cells) >= width and not any(map(str.strip, cells[width:])):
         return cells[:width]
-    if may_be_cut and len(cells) < width:
-        raise InputError(
-            f"{path}, line {line}: is cut off inside this row. "
-            "Save the file again, or remove the row."
-        )
+    cause = f"has {len(cells)} cells, where the table has {width} columns"
     raise InputError(
-        f"{path}, line {line}: has {len(cells)} cells, where the header has {width}. Give every "
-        "column a heading and a cell, and quote any cell that holds the separator."
+        f"{path}, line {line}: {'is cut off' if may_be_cut and len(cells) < width else cause}. "
+        "Give every column a heading and a cell, and quote any cell that holds the separator."
     )
 
 

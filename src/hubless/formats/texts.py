@@ -1,41 +1,46 @@
-"""Texts to encode: a line each, CSV, TSV, JSON Lines (as in BEIR) or Parquet."""
+"""Texts to encode: a line each, a table in any format, or TREC's topics."""
 
-import io
-import json
 import re
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hubless.errors import InputError, unknown, warn
-from hubless.formats import limits
-from hubless.formats.items import CLASS_HEADINGS, KEY_HEADINGS, Item, find_heading
-from hubless.formats.parquet import reading_parquet
-from hubless.formats.streams import StrPath, content_ending, open_bytes, open_seekable, read_whole
-from hubless.formats.tables import lines_of, read_headed
-from hubless.formats.text import decode
+from hubless.formats.items import (
+    CLASS_HEADINGS,
+    ID_HEADINGS,
+    KEY_HEADINGS,
+    Item,
+    find_heading,
+    simplify,
+)
+from hubless.formats.rows import Cells, cell_text, other_columns, parts_in, typed_rows
+from hubless.formats.streams import StrPath, content_ending
+from hubless.formats.tables import SAMPLE_LINES, read_headed
+from hubless.formats.text import blocks_of, decoded, lines_of
+from hubless.formats.workbooks import WORKBOOK_ENDINGS, open_content
 
 TEXT_HEADINGS = (
     *("text", "sentence", "content", "contents", "body", "passage", "document"),
     *("question", "query", "description", "abstract", "title"),
 )
-TABLE_ENDINGS = (".csv", ".tsv", ".tab")
-JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
+TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".xls", *WORKBOOK_ENDINGS)
 _FIELD = re.compile(r"\{([^{}]+?)(:words)?\}")
+_ID = re.compile(r"(?i:[\W_]id)$|[a-z]I[dD]$")
 _WORD_JOINERS = re.compile(r"[-_+]+")
-Cells = dict[str, Any]
-Lines = Callable[[], Iterator[str]]
+_TOPIC = re.compile(r"<top>(.*?)</top>", re.DOTALL)
+_TOPIC_FIELD = re.compile(
+    r"<(num|title|desc|narr)>\s*(?:(?:Number|Topic|Description|Narrative):)?([^<]*)"
+)
 
 
 class TextColumns(NamedTuple):
     """Which columns of a table hold what. Any that is not given is found by its heading.
 
     Each of `text` is a heading or a template, such as "{class:words} ({kind}). {description}",
-    where `:words` puts spaces for hyphens and underscores. Several are joined by spaces.
+    where `:words` puts spaces for hyphens and underscores. Several are joined by spaces. A number
+    from 1 stands for a column of a table with no header.
     """
 
     text: Sequence[str] = ()
@@ -55,7 +60,7 @@ def read_texts(
 ) -> Iterator[Item]:
     """The texts in order. An empty one is left out, and the rows after it keep their numbers."""
     empty, first_empty, count = 0, "", 0
-    for item in _items(path, _rows(path, columns, encoding), columns):
+    for item in _items(path, read_rows(path, columns, encoding), columns):
         if item.content:
             count += 1
             yield item
@@ -67,41 +72,51 @@ def read_texts(
         warn(f"{path}: {empty:,} empty texts are left out, such as that of key {first_empty!r}.")
 
 
-def _rows(path: StrPath, columns: TextColumns, encoding: str | None) -> Iterator[Cells]:
-    ending = content_ending(path)
-    with open_bytes(path) as stream:
-        head = stream.peek()
-        if head.startswith(b"PAR1") and (b"\0" in head or ending == ".parquet"):
-            with open_seekable(path, stream) as file, reading_parquet(path, file) as parquet:
-                for batch in parquet.iter_batches(1024):
-                    yield from batch.to_pylist()
-            return
-        lines = _lines(path, stream, encoding)
-    if ending in JSON_ENDINGS or re.match(r'\s*\{\s*"[^"]*"\s*:', next(lines(), "")):
-        yield from _json_rows(path, lines())
-    elif ending in TABLE_ENDINGS or columns != USUAL_COLUMNS:
-        yield from _table_rows(path, lines, columns)
-    else:
-        yield from ({"text": line} for line in _without_blank_end(lines()))
+def read_rows(path: StrPath, columns: TextColumns, encoding: str | None) -> Iterator[Cells]:
+    if Path(path).is_dir():
+        headings = None
+        for part in parts_in(Path(path)):
+            for row in read_rows(part, columns, encoding):
+                if (headings := headings or row.keys()) != row.keys():
+                    raise other_columns(part)
+                yield row
+        return
+    with open_content(path) as stream:
+        lines = lines_of(path, decoded(path, blocks_of(stream), encoding))
+        yield from typed_rows(path, stream, encoding) or _text_rows(path, lines, columns)
 
 
-def _lines(path: StrPath, stream: io.BufferedReader, encoding: str | None) -> Lines:
-    """A file in UTF-8 is read anew at each call. A pipe, or any other encoding, is held whole."""
+def _text_rows(path: StrPath, lines: Iterator[str], columns: TextColumns) -> Iterator[Cells]:
+    top = list(islice(lines, SAMPLE_LINES))
+    filled, lines = [line for line in top if line.strip()], chain(top, lines)
+    if "".join(filled[:1]).strip() == "<top>":
+        return map(_topic, _TOPIC.findall("".join(lines)))
+    is_table = content_ending(path) in TABLE_ENDINGS or columns != USUAL_COLUMNS
+    is_tabbed = bool(filled) and all("\t" in line.strip() for line in filled)
+    if not (is_table or is_tabbed or re.fullmatch(r"(\s*<[^<>]+>)+\s*", "".join(filled[:1]))):
+        return ({"text": line} for line in _without_blank_end(lines))
+    named = [name for name in columns.named() if not name.isdecimal()]
+    known = [*named, *TEXT_HEADINGS, *KEY_HEADINGS, *ID_HEADINGS, *CLASS_HEADINGS]
+    if is_tabbed and all(re.match(r"\S*\d\S*\t", line) for line in filled):
+        known = named  # every line starts with an id, even one whose text is a usual heading
+    header, rows = read_headed(path, lines, lambda cell: find_heading([cell], known) is not None)
+    if find_heading(header, known) or not header or (columns.text and named):
+        return (dict(zip(header, cells, strict=True)) for cells in rows)
+    # What stands in the header's place is the first row.
+    first = [header, *islice(rows, SAMPLE_LINES)]
+    ids = {cells[0] for cells in first if re.fullmatch(r"\S*\d\S*", cells[0])}
+    if not columns.text and (len(header) != 2 or len(ids) < len(first)):
+        raise _no_text_column(path, header)
+    names = (
+        [str(number + 1) for number in range(len(header))] if columns.named() else ["id", "text"]
+    )
+    return (dict(zip(names, cells, strict=True)) for cells in chain(first, rows))
 
-    def from_file() -> Iterator[str]:
-        with open_bytes(path) as file:
-            for number, line in enumerate(iter(partial(file.readline, most), b"")):
-                if len(line) == most or b"\0" in line:
-                    raise UnicodeError
-                yield from lines_of(line.decode("utf-8" if number else "utf-8-sig"))
 
-    most = limits.MAX_LINE_BYTES
-    if Path(path).is_file() and (encoding or "utf8").lower().replace("-", "") == "utf8":
-        with suppress(UnicodeError):
-            deque(from_file(), maxlen=0)
-            return from_file
-    text = decode(path, read_whole(path, stream, limits.MAX_TABLE_BYTES), encoding)
-    return partial(lines_of, text)
+def _topic(text: str) -> Cells:
+    """The title is the query. The other fields are there for --column."""
+    fields = {tag: " ".join(value.split()) for tag, value in _TOPIC_FIELD.findall(text)}
+    return {"id": fields.pop("num", "").lstrip("0"), **fields}
 
 
 def _without_blank_end(lines: Iterator[str]) -> Iterator[str]:
@@ -112,43 +127,15 @@ def _without_blank_end(lines: Iterator[str]) -> Iterator[str]:
         blanks = 0 if line.strip() else blanks + 1
 
 
-def _table_rows(path: StrPath, lines: Lines, columns: TextColumns) -> Iterator[Cells]:
-    known = [*columns.named(), *TEXT_HEADINGS, *KEY_HEADINGS, *CLASS_HEADINGS]
-    header, rows = read_headed(path, lines, lambda cell: find_heading([cell], known) is not None)
-    if not columns.text and not find_heading(header, known):
-        # What stands in the header's place may well be the first text.
-        raise _no_text_column(path, header)
-    return (dict(zip(header, cells, strict=True)) for cells in rows)
-
-
-def _json_rows(path: StrPath, lines: Iterator[str]) -> Iterator[Cells]:
-    """An object or a string a line, or one list of them."""
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        is_list = number == 1 and line.lstrip().startswith("[")
-        try:
-            whole = "".join([line, *lines]) if is_list else line
-            parsed = json.loads(whole, parse_float=str, parse_int=str)
-        except (ValueError, RecursionError):
-            parsed = None
-        for row in parsed if is_list and isinstance(parsed, list) else [parsed]:
-            if not isinstance(row, dict | str):
-                raise InputError(
-                    f"{path}, line {number}: is cut off, or is not a JSON object. Write one "
-                    'object a line, such as {"id": "a", "text": "..."}.'
-                )
-            yield row if isinstance(row, dict) else {"text": row}
-
-
 def _items(path: StrPath, rows: Iterator[Cells], columns: TextColumns) -> Iterator[Item]:
     # JSON objects need not all have the same fields.
-    first_rows = list(islice(rows, 1000))
-    if not first_rows:
+    if not (first_rows := list(islice(rows, SAMPLE_LINES))):
         return
     headings = list(dict.fromkeys(chain.from_iterable(first_rows)))
-    key = _heading(path, headings, columns.key, KEY_HEADINGS)
     class_name = _heading(path, headings, columns.class_name, CLASS_HEADINGS)
+    key = None
+    if columns.key != "none":
+        key = _heading(path, headings, columns.key, KEY_HEADINGS) or _id(path, headings, first_rows)
     parts = columns.text or _usual_text(path, headings, {key, class_name})
     fields = [m[1] for part in parts if part not in headings for m in _FIELD.finditer(part)]
     fields += [part for part in parts if part in headings or not _FIELD.search(part)]
@@ -177,6 +164,18 @@ def _heading(
     return found
 
 
+def _id(path: StrPath, headings: list[str], rows: list[Cells]) -> str | None:
+    """The one column that is headed as an id and tells the rows apart, such as `doc_id`."""
+    ids = [one for one in headings if _ID.search(one.strip()) or simplify(one) in ID_HEADINGS]
+    distinct = [one for one in ids if len({_cell(row, one) for row in rows} - {""}) == len(rows)]
+    if len(found := distinct or [one for one in ids if simplify(one) in ID_HEADINGS]) > 1:
+        raise InputError(
+            f"{path}: any of {', '.join(found[:10])} could be the keys. Name the right one with "
+            "--key-column, or number the rows with --key-column none."
+        )
+    return next(iter(found), None)
+
+
 def _usual_text(path: StrPath, headings: list[str], taken: set[str | None]) -> list[str]:
     others = [heading for heading in headings if heading not in taken]
     text = find_heading(others, TEXT_HEADINGS) or (others[0] if len(others) == 1 else None)
@@ -191,22 +190,13 @@ def _no_text_column(path: StrPath, headings: list[str]) -> InputError:
     shown = ", ".join(repr(heading[:30]) for heading in headings[:20])
     return InputError(
         f"{path}: no column is headed `text`; its headings are {shown}. Name the column of texts "
-        "with --column, or give the file a header."
+        "with --column or, if the file has no header, give its number from 1."
     )
 
 
 def _cell(row: Cells, heading: str | None) -> str:
-    cell = row.get(heading) if heading is not None else None
-    if isinstance(cell, list):
-        return " ".join(_cell({"": part}, "") for part in cell)
-    if isinstance(cell, bytes):
-        cell = cell.decode(errors="replace")
-    if cell is None or cell != cell:
-        return ""
-    return clean_text(str(cell))
+    return clean_text(cell_text(row.get(heading) if heading is not None else None))
 
 
 def clean_text(text: str) -> str:
-    # JSON can spell half of a surrogate pair, which no tokenizer takes.
-    text = text.encode(errors="replace").decode()
-    return re.sub(r"\r\n?", "\n", text).strip()
+    return re.sub(r"\r\n?", "\n", cell_text(text)).strip()

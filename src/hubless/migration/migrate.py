@@ -58,7 +58,8 @@ def migrate(
     if old_queries is not None:
         old_queries = in_order_of(sample, as_space(old_queries, "old_queries"))
     if qrels is not None:
-        known = pair_rows(qrels, sample.keys, documents.keys, encoding=encoding)
+        headings = sample.key_heading, documents.key_heading
+        known = pair_rows(qrels, sample.keys, documents.keys, headings, encoding=encoding)
         qrels = np.column_stack([known.source, known.target])
     index, migration = documents.matrix, Migration(method, random_state=random_state)
     migration.fit(vectors, index[rows], index, sample.matrix, old_queries, rows=rows, answers=qrels)

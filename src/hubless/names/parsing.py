@@ -29,6 +29,7 @@ _DIGRAPH = re.compile(
     r"(?<=[\w,] )([YCKSTZ])[aehou]\.(?=\s?[A-Z]\.)|(?<=\w[\w,] [A-Z]\.)([YCKSTZ])[aehou]\."
 )
 _TITLE = re.compile(r"(?:\w{2,}\.|Dr|Mrs?|Prof|Professor|Sir)\s")
+_DEGREE_FIRST = re.compile(r"(MD|Ph\.? ?D|[BDM]Sc|MUDr|RNDr|Dipl\.-Ing)\.? (?=[A-ZÀ-Þ]\S+ \S\S)")
 _SYLLABLE = re.compile(r"[^AEIOU][AEIOU]|[^AEIOU]Y..")
 _SHORT_SURNAMES = frozenset(
     {"DU", "FU", "GU", "HE", "HO", "HU", "LI", "LU", "NG", "OH", "QI", "QU", "SU", "WU", "XI", "XU"}
@@ -60,6 +61,14 @@ def parses(name: str) -> tuple[Parse, ...]:
     name = unicodedata.normalize("NFC", name).strip()
     if is_organisation(re.sub(r"\(.*?\)", "", name).strip()):
         return (Parse((), (" ".join(re.findall(r"\w+", fold(name))).removeprefix("the "),)),)
+    if degree := _DEGREE_FIRST.match(name):
+        without = parses(name[degree.end() :])
+        # MD may also be two initials, or Muhammad.
+        return (*_parses(name), *without) if degree[1] == "MD" else without
+    return _parses(name)
+
+
+def _parses(name: str) -> tuple[Parse, ...]:
     text = _NOT_THE_NAME.sub(" ", _DIGRAPH.sub(r"\1\2.", name))
     if EAST_ASIAN.search(text):
         if not re.search("[A-Za-z]{2}", text):

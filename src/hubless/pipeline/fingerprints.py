@@ -13,7 +13,7 @@ from hubless.locations import PACKAGE
 
 # The costly rules follow these numbers, and not their code. Raise one when the rule's output
 # changes: tests/workflow/test_versions.py fails until you do.
-VERSIONS = {"download": 1, "tokenise": 1, "word2vec": 1, "encode": 1}
+VERSIONS = {"download": 1, "tokenise": 1, "word2vec": 1, "encode": 2}
 
 
 def fingerprint(*values: Any) -> str:

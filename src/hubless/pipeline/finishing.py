@@ -13,4 +13,4 @@ def finish_space(job: Job, space: Space, **facts: Any) -> None:
     matrix = space.matrix[kept]
     matrix = unit_length(matrix) if job.params.get("unit_length") else matrix
     space = space.replace(keys=space.keys[kept], matrix=matrix, classes=space.classes[kept])
-    write_space(job.output.space, space, job.notes(**facts))
+    write_space(job.output.space, space, job.notes(key_heading=space.key_heading, **facts))

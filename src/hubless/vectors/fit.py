@@ -64,7 +64,8 @@ def fit(
     sources, targets = as_space(source, "source"), as_space(target, "target")
     x = y = None
     if pairs is not None:
-        rows = pair_rows(pairs, sources.keys, targets.keys, swap=swap, encoding=encoding)
+        headings = sources.key_heading, targets.key_heading
+        rows = pair_rows(pairs, sources.keys, targets.keys, headings, swap=swap, encoding=encoding)
         x, y = sources.matrix[rows.source], targets.matrix[rows.target]
     training = as_training(x, y, sources.matrix, targets.matrix, sources.keys, targets.keys)
     matcher = Matcher(method, spelling=spelling, **options)._fit(training, must_align=True)

@@ -1,6 +1,5 @@
 """From the keys that a user gives to `match`, to their vectors."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,16 +11,17 @@ from hubless.formats.encoded import Origin
 from hubless.formats.inputs import is_path
 from hubless.formats.keys import KeyIndex
 from hubless.formats.spaces import Space
-from hubless.formats.text import read_list, split_lines
+from hubless.formats.tables import unguard, unquote
+from hubless.formats.text import read_list
 
 
 def queries_of(keys: Sequence[str], space: Space, origin: Origin | None) -> Space:
-    """The vectors of `keys`, in order. One that `space` lacks is encoded by `origin`, if any."""
+    """The vectors of `keys`, in order. Several words that are no key are a text to encode."""
     index = KeyIndex(space.keys)
     found = [_find(index, word) for word in keys]
     missing = [word for word, row in found if row is None]
     encoded: dict[str, np.ndarray] = {}
-    if missing and origin:
+    if origin and missing and all(" " in word for word in missing):
         encoded = dict(zip(*encode_queries(missing, origin), strict=True))
         if len(missing) < len(keys):
             warn(
@@ -29,7 +29,9 @@ def queries_of(keys: Sequence[str], space: Space, origin: Origin | None) -> Spac
                 f"encoded with {origin.model}."
             )
     elif missing:
-        _report(space.name, missing, len(keys), "that SOURCE is the queries' side")
+        remedy = "that SOURCE is the queries' side"
+        remedy += ". To search by one word, give it as SOURCE" * bool(origin)
+        _report(space.name, missing, len(keys), remedy)
     known = [(word, row) for word, row in found if row is not None or word in encoded]
     vectors = [encoded[word] if row is None else space.matrix[row] for word, row in known]
     return Space([word for word, _ in known], np.array(vectors))
@@ -38,7 +40,7 @@ def queries_of(keys: Sequence[str], space: Space, origin: Origin | None) -> Spac
 def read_candidates(given: Any, encoding: str | None) -> list[str]:
     """The lines of a file, or any other keys."""
     if is_path(given):
-        keys = [line for line in split_lines(read_list(given, encoding)) if line.strip()]
+        keys = [line for line in read_list(given, encoding) if line.strip()]
     else:
         given, keys = "candidates", list(map(str, given))
     if not keys:
@@ -66,8 +68,7 @@ def _find(index: KeyIndex, word: str) -> tuple[str, int | None]:
 
 def _as_cell(line: str) -> str:
     """Without the quotes and the empty cells with which a spreadsheet may save one column."""
-    cell = line.strip(",;\t ")
-    return cell[1:-1].replace('""', '"') if re.fullmatch('".*"', cell) else cell
+    return unguard(unquote(line.strip(",;\t ")))
 
 
 def _report(name: str, missing: list[str], total: int, remedy: str) -> None:

@@ -1,29 +1,34 @@
-"""Bibliographic records, from a table, a database's export, BibTeX or DBLP's XML."""
+"""Bibliographic records, from a table, a database's export, BibTeX, JSON or XML."""
 
 import io
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 import polars as pl
 
 from hubless.errors import InputError
 from hubless.formats import limits
-from hubless.formats.parquet import reading_parquet
+from hubless.formats.items import simplify
+from hubless.formats.parquet import is_parquet, reading_parquet
 from hubless.formats.records import columns as table
 from hubless.formats.records import tagged
-from hubless.formats.records.headings import simplify
 from hubless.formats.records.papers import PAPER_FIELDS, Keep, Paper, author_rows
+from hubless.formats.rows import typed_rows
 from hubless.formats.spreadsheets import as_text
-from hubless.formats.streams import StrPath, content_ending, open_bytes, open_seekable, read_whole
-from hubless.formats.tables import read_delimited
-from hubless.formats.text import decode
+from hubless.formats.streams import StrPath, content_ending, read_whole
+from hubless.formats.tables import read_headed, unguard
+from hubless.formats.text import decode, lines_of
+from hubless.formats.workbooks import open_content
 
+BATCH_ROWS = 4096
 HEAD_CHARACTERS = 2**14
-_XML = re.compile(rb"\W*<(\?xml|!DOCTYPE|dblp)")
+_XML = re.compile(rb"\W*<(\?xml|!DOCTYPE|dblp|xml|Pubmed)")
 _BIBTEX = re.compile(r"(\s|(%|Scopus\b|EXPORT DATE)[^\n]*\n)*@\w+\s*[{(]")
 _TAGGED = {
+    re.compile(r"(^|\r)%0\s\w", re.MULTILINE): tagged.read_refer,
     re.compile(r"(^|\r)TY\s{1,3}[-–]\s", re.MULTILINE): tagged.read_ris,
     re.compile(r"(^|\r)PMID[-–]\s", re.MULTILINE): tagged.read_medline,
     re.compile(r"(^|\r)PT \w+ *[\r\n]+[A-Z]{2} ", re.MULTILINE): tagged.read_web_of_science,
@@ -50,24 +55,52 @@ def read_records(
 ) -> Records:
     """Read the records whose names `keep` accepts. `columns` maps fields to table headings."""
     named = columns or {}
-    with open_bytes(path) as stream:
+    with open_content(path) as stream:
         head, ending = stream.peek(), content_ending(path)
         if ending == ".xml" or _XML.match(head):
-            from hubless.formats.records import dblp
-
-            return _from_papers(dblp.read_dump(path, stream, keep))
-        if head.startswith(b"PAR1"):
+            return _from_papers(_read_xml(path, stream, keep))
+        if is_parquet(head):
             return _from_table(path, _read_parquet(path, stream), keep, named)
+        if entries := typed_rows(path, stream, encoding):
+            cells = list(map(table.flattened, entries))
+            header = list(dict.fromkeys(chain(*cells)))
+            rows = _as_frame(
+                path, header, ([row.get(name, "") for name in header] for row in cells)
+            )
+            return _from_table(path, rows, keep, named)
         text = decode(path, read_whole(path, stream, limits.MAX_TABLE_BYTES), encoding)
     if (papers := _read_entries(path, text, ending)) is not None:
         return _from_papers(author_rows(path, papers, keep))
+    lines = lines_of(path, (text[at : at + 2**20] for at in range(0, len(text), 2**20)))
     if _EMBASE_BY_ROW.search(text[:HEAD_CHARACTERS]):
-        rows = table.transpose_embase(path, text)
-    else:
-        headings = table.KNOWN | set(map(simplify, named.values()))
-        rows = read_delimited(path, text, lambda cell: simplify(cell[:200]) in headings)
-    del text
+        return _from_table(path, table.transpose_embase(path, lines), keep, named)
+    known = table.KNOWN | set(map(simplify, named.values()))
+    rows = _as_frame(path, *read_headed(path, lines, lambda cell: simplify(cell[:200]) in known))
     return _from_table(path, rows, keep, named)
+
+
+def _read_xml(path: StrPath, stream: io.BufferedReader, keep: Keep | None) -> pl.DataFrame:
+    from hubless.formats.records import dblp, xml_entries
+
+    for mark, read in (
+        (b"<Pubmed", xml_entries.read_pubmed),
+        (b"<records>", xml_entries.read_endnote),
+    ):
+        if mark in stream.peek()[:HEAD_CHARACTERS]:
+            return author_rows(path, read(path, stream), keep)
+    return dblp.read_dump(path, stream, keep)
+
+
+def _as_frame(path: StrPath, header: list[str], rows: Iterator[list[str]]) -> pl.DataFrame:
+    """Columns of strings, with null for an empty cell."""
+    limits.check_count(path, len(header), limits.MAX_COLUMNS, "columns")
+    frames = [pl.DataFrame(schema=(schema := dict.fromkeys(header, pl.String)))]
+    while batch := list(islice(rows, BATCH_ROWS)):
+        columns = [
+            [unguard(cell) or None for cell in column] for column in zip(*batch, strict=True)
+        ]
+        frames.append(pl.DataFrame(columns, schema=schema, orient="col"))
+    return pl.concat(frames, rechunk=True)
 
 
 def join_records(paths: Sequence[StrPath], parts: Sequence[Records]) -> Records:
@@ -97,7 +130,8 @@ def _read_entries(path: StrPath, text: str, ending: str) -> Iterator[Paper] | No
 
         return bibtex.read_entries(path, text)
     found = [(mark.start(), read) for form, read in _TAGGED.items() if (mark := form.search(head))]
-    return min(found, key=lambda one: one[0])[1](path, text) if found else None
+    lines = (line.rstrip("\r\n") for line in lines_of(path, [text])) if found else ()
+    return min(found, key=lambda one: one[0])[1](path, list(lines)) if found else None
 
 
 def _from_table(
@@ -123,17 +157,17 @@ def _from_papers(fields: pl.DataFrame) -> Records:
 
 
 def _read_parquet(path: StrPath, stream: io.BufferedReader) -> pl.DataFrame:
-    with open_seekable(path, stream) as file, reading_parquet(path, file) as parquet:
-        limits.check_records(path, parquet.metadata.num_rows)
-        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
-        unpacked = sum(group.total_byte_size for group in groups)
-        limits.check_unpacked(path, unpacked, os.fstat(file.fileno()).st_size)
+    with reading_parquet(path, stream) as parquet:
+        limits.check_count(path, parquet.metadata.num_rows, limits.MAX_RECORDS, "records")
         read = parquet.read()
         read.validate(full=True)
         try:
             # polars would panic, aloud, at metadata that is not UTF-8.
-            return pl.DataFrame(read.replace_schema_metadata())
+            rows = pl.DataFrame(read.replace_schema_metadata())
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise InputError(
                 f"{path}: has a column that cannot be read ({error}). Write it without that one."
             ) from error
+    texts = (column for column in rows if column.dtype == pl.String and column.count())
+    limits.check_cells(path, (column[column.str.len_bytes().arg_max() or 0] for column in texts))
+    return rows

@@ -14,6 +14,7 @@ from pylatexenc.latex2text import LatexNodes2Text
 
 from hubless.errors import InputError, warn
 from hubless.formats import limits
+from hubless.formats.records.attribution import ORCID
 from hubless.formats.records.bylines import EAST_ASIAN, as_organisation, split_at_commas
 from hubless.formats.records.headings import BIBTEX
 from hubless.formats.records.papers import Paper, gather, make_paper
@@ -23,6 +24,8 @@ VENUE_FIELDS = ("journal", "journaltitle", "booktitle", "school", "institution",
 _LATEX = LatexNodes2Text()
 _BRACE_BELOW = re.compile(r"^([ \t]*@[ \t]*\w+)(\s+)([{(])", re.MULTILINE)
 _ENTRY = re.compile(r"^[ \t]*@\s*\w+\s*[{(]", re.MULTILINE)
+# A line that only marks the corresponding author has brackets, and repeats another.
+_NAMES_AND_ADDRESS = re.compile(r"((?:[^,;()]+, [^,;()]+; )*[^,;()]+, [^,;()]+), (.*)")
 _PLACEHOLDERS = "\ue000\ue001\ue002\ue003"  # private-use characters that hide protected punctuation
 _HIDE, _SHOW = str.maketrans(",; .", _PLACEHOLDERS), str.maketrans(_PLACEHOLDERS, ",; .")
 
@@ -39,6 +42,9 @@ def read_entries(path: StrPath, text: str) -> Iterator[Paper]:
         fields = {"booktitle": parent.get("title", "")} | parent | own
         # Only their words are used, so these long fields are spared the slow reading of LaTeX.
         others = {f: re.sub(r"\\\W|[{}]", "", text) for f, text in gather(own, BIBTEX).items()}
+        if "unique-id" in own:
+            others |= _lists_of_web_of_science(others)
+        others = {field: " ".join(text.split()) for field, text in others.items()}
         venue = next(filter(None, map(fields.get, VENUE_FIELDS)), "")
         usual = {
             "record_id": key,
@@ -49,13 +55,34 @@ def read_entries(path: StrPath, text: str) -> Iterator[Paper]:
         yield make_paper(names, others | usual)
 
 
+def _lists_of_web_of_science(fields: dict[str, str]) -> dict[str, str]:
+    """Its BibTeX has an item a line. This gives them the form that its other exports have."""
+    lines = re.split(r"(?<!\b[A-Z])\.\s*\n", fields.get("affiliation", ""))
+    addresses = (_NAMES_AND_ADDRESS.fullmatch(" ".join(line.split())) for line in lines)
+    return {
+        "affiliation": " ".join(f"[{one[1]}] {one[2]}" for one in addresses if one),
+        "orcid": ORCID.sub(r"\g<0>;", fields.get("orcid", "")),
+    }
+
+
+def _from_extended(author: str) -> str:
+    """BibLaTeX's `family=Gogh, given=Vincent, prefix=van` in BibTeX's form."""
+    if "family" not in (parts := dict(re.findall(r"([\w-]+) ?= ?((?:\{[^{}]*\}|[^,])*)", author))):
+        return author
+    family = f"{parts.get('prefix', '')} {parts['family']}".strip()
+    return ", ".join(filter(None, [family, parts.get("suffix"), parts.get("given")]))
+
+
 def _bylines(path: StrPath, entries: list[tuple[str, dict[str, str]]]) -> list[list[str]]:
     """Split each entry's authors at `and`, as BibTeX requires, or at commas, as people type.
 
     `Ada Quill, Ravi Tembo` has the form of `Garcia Lopez, Maria Jose`. It is two people if the
     file has one of them elsewhere, or if the entry's other authors are not inverted.
     """
-    lists = [bibtex_names.split_multiple_persons_names(own.get("author", "")) for _, own in entries]
+    fields = (" ".join(own.get("author", "").split()) for _, own in entries)
+    lists = [
+        list(map(_from_extended, bibtex_names.split_multiple_persons_names(f))) for f in fields
+    ]
     sure = {author: _people(author, by_commas=False) for authors in lists for author in authors}
     known = {_name(person) for people in sure.values() for person in people}
     bylines, doubtful = [], []
@@ -130,12 +157,8 @@ def _expand(path: StrPath, value: str, strings: dict[str, str]) -> str:
             start = mark.end()
     parts.append(value[start:].strip())
     parts = [p[1:-1] if p.startswith(("{", '"')) else strings.get(p.lower(), p) for p in parts]
-    if sum(map(len, parts)) > limits.MAX_LINE_BYTES:
-        raise InputError(
-            f"{path}: has a field past the limit of {limits.MAX_LINE_BYTES:,} characters. "
-            "Check its @string definitions."
-        )
-    return re.sub(r"\s+", " ", "".join(parts))
+    limits.check_count(path, sum(map(len, parts)), limits.MAX_LINE_BYTES, "characters in a field")
+    return "".join(parts)
 
 
 @lru_cache(maxsize=2**16)

@@ -76,7 +76,9 @@ def split_byline(text: str, by_commas: bool = True) -> list[str]:
     if "、" in text:
         text = text.replace("，", "、")
     if _SEPARATOR.search(text):
-        parts = (part.strip().removeprefix("and ") for part in _SEPARATOR.split(text))
+        parts = [re.sub("^(and|&) ", "", part.strip()) for part in _SEPARATOR.split(text)]
+        last = _split_at_and(parts[-1])
+        parts[-1:] = last if all(map(_is_full_name, last)) else parts[-1:]
         return [name for part in parts for name in _split_abbreviated(part)]
     return [name for part in _split_at_and(text) for name in split_at_commas(part, by_commas)]
 
@@ -154,7 +156,10 @@ def _is_full_name(name: str) -> bool:
     """Whether `name` is more than a surname."""
     if EAST_ASIAN.match(name):
         return len(name) > 1
-    words = [word for word in re.split(r"[\s.,]+", name) if word and not _SUFFIX.fullmatch(word)]
+    words = re.findall(r"[^\s.,]+", name)
+    # SR, JR and IV are initials before a surname, and after a lone one.
+    if not (len(words) == 2 and "," not in name and _is_initials(words[1])):
+        words[1:] = [word for word in words[1:] if not _SUFFIX.fullmatch(word)]
     # Di Ma and Le Song are people, where de Vries and Van der Berg are surnames.
     particles = sum(word in PARTICLES for word in words)
     if particles and words[0].lower() in PARTICLES:

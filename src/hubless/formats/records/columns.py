@@ -1,20 +1,25 @@
 """Records in a table: one row an author, or one row a paper as the databases export it."""
 
+import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
+from typing import Any
 
 import polars as pl
 
 from hubless.errors import InputError, unknown
+from hubless.formats.items import simplify
 from hubless.formats.records import bylines
-from hubless.formats.records.headings import CUMULATIVE, PLAIN, TABLES, Headings, simplify
+from hubless.formats.records.headings import CUMULATIVE, PLAIN, TABLES, Headings
 from hubless.formats.records.papers import FIELDS, TEXT_FIELDS, Paper, make_paper, without_empty
+from hubless.formats.rows import cell_text
 from hubless.formats.spreadsheets import as_text
 from hubless.formats.streams import StrPath
-from hubless.formats.tables import lines_of, split_rows
+from hubless.formats.tables import split_rows
 
 KNOWN = frozenset(simplify(h) for table in TABLES.values() for h in chain(*table.values()))
+UNREAD = ("abstract_inverted_index", "reference", "references")  # which would make many columns
 _WITH_ID = re.compile(r"(.*?) ?\((\d{5,})\)")
 
 
@@ -93,15 +98,46 @@ def read_papers(fields: pl.DataFrame) -> Iterator[Paper]:
         yield make_paper([*names, *map(bylines.as_organisation, groups)], row)
 
 
-def transpose_embase(path: StrPath, text: str) -> pl.DataFrame:
+def transpose_embase(path: StrPath, lines: Iterable[str]) -> pl.DataFrame:
     """Embase's export "by row": a line a field, with each of its items in a cell."""
     entries: list[dict[str, str]] = []
-    for _, (heading, *cells) in split_rows(path, lines_of(text), ","):
+    for _, (heading, *cells) in split_rows(path, lines, ","):
         if heading == "TITLE":
             entries.append({})
         if entries and simplify(heading) in KNOWN:
             entries[-1][heading] = "; ".join(filter(None, map(str.strip, cells)))
     return pl.DataFrame(entries, dict.fromkeys(chain(*entries), pl.String))
+
+
+def flattened(value: Any, name: str = "") -> dict[str, str]:
+    """A JSON record as cells, under headings such as `author.name`."""
+    if isinstance(value, dict):
+        if value.keys() & {"family", "literal"} and name.startswith("author"):
+            value = {"name": _csl_name(value)} | value
+        parts = (
+            flattened(part, f"{name}.{key}".lstrip("."))
+            for key, part in value.items()
+            if key not in UNREAD
+        )
+        return {heading: cell for part in parts for heading, cell in part.items()}
+    if not (isinstance(value, list) and any(isinstance(part, dict) for part in value)):
+        return {name: cell_text(value, "; ")}
+    rows = [flattened(part, name) for part in value]
+    lists = {key: [row.get(key, "") for row in rows] for key in chain(*rows)}
+    is_byline = name in ("author", "authors", "authorships")
+    return {
+        key: json.dumps(cells, ensure_ascii=False) if is_byline else cell_text(cells, "; ")
+        for key, cells in lists.items()
+    }
+
+
+def _csl_name(person: dict[str, Any]) -> str:
+    if person.get("literal"):
+        return bylines.as_organisation(cell_text(person["literal"]))
+    family = cell_text(
+        [person.get(part) for part in ("dropping-particle", "non-dropping-particle", "family")]
+    )
+    return cell_text([family.strip(), person.get("given"), person.get("suffix")], ", ")
 
 
 def _lines_as_items(cells: pl.Series) -> pl.Series:
@@ -115,7 +151,7 @@ def _find_columns(
 ) -> dict[str, list[str]]:
     """Find each field's columns, from the user's `named` headings or the likeliest vendor's."""
     present = {simplify(column): column for column in reversed(columns)}
-    plain = set(map(simplify, chain(*PLAIN.values())))
+    plain = {*map(simplify, chain(*PLAIN.values())), "publisher"}
 
     def distinctive_headings(headings: Headings) -> int:
         return len(set(map(simplify, chain(*headings.values()))) & present.keys() - plain)

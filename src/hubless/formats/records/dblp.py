@@ -14,21 +14,13 @@ from hubless.errors import InputError
 from hubless.formats import limits
 from hubless.formats.records.attribution import Values
 from hubless.formats.records.papers import Keep, Paper, author_rows
+from hubless.formats.records.xml_entries import elements, first_text, text_of
 from hubless.formats.streams import StrPath, open_bytes, read_whole
-from hubless.progress import report
 
-PUBLICATIONS: tuple[str, ...] = (
-    "article",
-    "inproceedings",
-    "proceedings",
-    "book",
-    "incollection",
-    "data",
-)
-PUBLICATIONS += ("phdthesis", "mastersthesis")
+PUBLICATIONS = ("article", "inproceedings", "proceedings", "book", "incollection", "data")
+THESES = ("phdthesis", "mastersthesis")
 PERSON_PAGES = ("www", "person")
 VENUE_TAGS = ("journal", "booktitle", "school", "publisher")
-REPORT_ENTRIES = 200_000
 _HOMONYM_NUMBER = re.compile(r" \d{4}$")
 
 
@@ -49,8 +41,8 @@ def _publications(
     path: StrPath, stream: io.BufferedReader, keep: Keep | None, people: dict[str, str | None]
 ) -> Iterator[Paper]:
     found = False
-    for element in _elements(path, stream):
-        authors = [(text, one) for one in element.iterchildren("author") if (text := _text(one))]
+    for element in elements(path, stream, PUBLICATIONS + THESES + PERSON_PAGES, _OnlyTheDtd(path)):
+        authors = [(text, one) for one in element.iterchildren("author") if (text := text_of(one))]
         if element.tag in PERSON_PAGES:
             if element.get("key", "").startswith("homepages/") and authors:
                 is_ambiguous = "disambiguation" in element.get("publtype", "")
@@ -62,9 +54,9 @@ def _publications(
         if any(map(keep or bool, names)):
             shared = {
                 "record_id": element.get("key"),
-                "title": _first(element, "title"),
-                "venue": _first(element, *VENUE_TAGS),
-                "year": _first(element, "year"),
+                "title": first_text(element, "title"),
+                "venue": first_text(element, *VENUE_TAGS),
+                "year": first_text(element, "year"),
             }
             author_ids: Values = [text for text, _ in authors]
             orcids = [one.get("orcid") for _, one in authors]
@@ -72,46 +64,8 @@ def _publications(
     if not found:
         raise InputError(
             f"{path}: is XML, but has no DBLP publication with an author. "
-            "Give DBLP's XML, or export the records as BibTeX, RIS or CSV."
+            "Give DBLP's, PubMed's or EndNote's XML, or export the records as BibTeX, RIS or CSV."
         )
-
-
-def _elements(path: StrPath, stream: io.BufferedReader) -> Iterator[Any]:
-    events = etree.iterparse(
-        stream,
-        tag=PUBLICATIONS + PERSON_PAGES,
-        load_dtd=True,
-        resolve_entities=True,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
-    events.resolvers.add(_OnlyTheDtd(path))
-    try:
-        for count, (_, element) in enumerate(events, 1):
-            yield element
-            element.clear()
-            for done in (element, *element.iterancestors()):
-                while done.getprevious() is not None:
-                    del done.getparent()[0]
-            if count % REPORT_ENTRIES == 0:
-                report(f"Reading {path}", count)
-    except etree.LxmlError as error:
-        line = max(getattr(error, "lineno", None) or 1, 1)
-        cause = getattr(error, "msg", error)
-        raise InputError(
-            f"{path}, line {line}: is cut off or not well-formed XML ({cause}). Download it "
-            'again. Named entities need <!DOCTYPE dblp SYSTEM "dblp.dtd"> at the top.'
-        ) from error
-
-
-def _text(element: Any) -> str:
-    return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
-
-
-def _first(entry: Any, *tags: str) -> str | None:
-    texts = (_text(child) for tag in tags for child in entry.iterchildren(tag))
-    return next(filter(None, texts), None)
 
 
 class _OnlyTheDtd(etree.Resolver):

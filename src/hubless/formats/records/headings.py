@@ -4,8 +4,6 @@ Under each field the better heading comes first, and fills in where an earlier o
 `keywords` and `email` take all of theirs. Letter case, spaces and punctuation do not count.
 """
 
-import re
-
 Headings = dict[str, tuple[str, ...]]
 
 # Any table may use these, and an export falls back on them.
@@ -118,6 +116,14 @@ TABLES: dict[str, Headings] = {
         "keywords": ("Manual Tags", "Automatic Tags"),
         "abstract": ("Abstract Note",),
     },
+    "CSL-JSON and Crossref": {
+        "authors": ("author.name",),
+        "venue": ("container-title", "event-title", "collection-title"),
+        "year": ("issued.date-parts", "issued.raw", "issued.literal", "issued"),
+        "affiliation": ("author.affiliation.name",),
+        "orcid": ("author.ORCID",),
+    },
+    "Semantic Scholar": {"authors": ("authors.name",), "author_id": ("authors.authorId",)},
     "PubMed": {"record_id": ("PMID",), "venue": ("Journal/Book",)},
     "Web of Science": WEB_OF_SCIENCE,
     "Web of Science, from Excel": {
@@ -129,6 +135,7 @@ TABLES: dict[str, Headings] = {
         "email": ("Reprint Addresses", "Email Addresses"),
         "keywords": ("Author Keywords", "Keywords Plus"),
     },
+    "Publish or Perish": {"venue": (*PLAIN["venue"], "Source")},
 }
 
 RIS: Headings = {
@@ -152,6 +159,36 @@ MEDLINE: Headings = {
     "abstract": ("AB",),
 }
 
+REFER: Headings = {
+    "record_id": ("M", "R"),
+    "title": ("T",),
+    "venue": ("J", "B", "I"),
+    "year": ("D", "8"),
+    "affiliation": ("+",),
+    "keywords": ("K",),
+    "abstract": ("X",),
+}
+
+# Paths within an entry. PubMed's are by MEDLINE's tags.
+PUBMED_XML: Headings = {
+    "PMID": ("*/PMID",),
+    "TI": (".//ArticleTitle", ".//BookTitle", ".//VernacularTitle"),
+    "JT": (".//Journal/Title", ".//MedlineTA", ".//BookTitle"),
+    "DP": (".//PubDate/Year", ".//PubDate/MedlineDate"),
+    "OT": (".//Keyword",),
+    "MH": (".//DescriptorName",),
+    "AB": (".//AbstractText",),
+}
+ENDNOTE_XML: Headings = {
+    "record_id": ("accession-num", "electronic-resource-num", "rec-number"),
+    "title": ("titles/title",),
+    "venue": ("titles/secondary-title", "periodical/full-title", "publisher"),
+    "year": ("dates/year", "dates/pub-dates/date"),
+    "affiliation": ("auth-address",),
+    "keywords": ("keywords/keyword",),
+    "abstract": ("abstract",),
+}
+
 # Beside the usual fields, as Scopus and Web of Science write them.
 BIBTEX: Headings = {
     "affiliation": ("affiliation", "affiliations"),
@@ -162,7 +199,3 @@ BIBTEX: Headings = {
 }
 
 CUMULATIVE = ("keywords", "email")
-
-
-def simplify(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.lower())

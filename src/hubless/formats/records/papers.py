@@ -71,7 +71,8 @@ def author_rows(path: StrPath, papers: Iterable[Paper], keep: Keep | None) -> pl
         of_paper: list[int] = []
         for number, paper in batch:
             key = paper.shared.get("record_id") or str(number)
-            places = _named_positions(path, key, paper.names)
+            limits.check_count(f"{path}, {key}", len(paper.names), limits.MAX_AUTHORS, "authors")
+            places = [place for place, name in enumerate(paper.names) if is_real_name(name)]
             if not places:
                 anonymous.append(key)
             crowded += len(places) > MAX_COAUTHORS + 1
@@ -83,7 +84,7 @@ def author_rows(path: StrPath, papers: Iterable[Paper], keep: Keep | None) -> pl
         common = common[pl.Series(of_paper, dtype=pl.UInt32)]
         own = pl.DataFrame(authors, dict.fromkeys(authors, pl.String))
         frame.vstack(own.hstack(common).select(*schema), in_place=True)
-        limits.check_records(path, len(frame))
+        limits.check_count(path, len(frame), limits.MAX_RECORDS, "records")
     if len(anonymous) == number and (number or keep is None):
         raise InputError(f"{path}: holds no entry with an author. Export it again, with authors.")
     if anonymous:
@@ -101,16 +102,6 @@ def author_rows(path: StrPath, papers: Iterable[Paper], keep: Keep | None) -> pl
 
 def without_empty(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.select(c.name for c in frame if c.name in FIELDS or c.null_count() < len(c))
-
-
-def _named_positions(path: StrPath, key: str, names: list[str]) -> list[int]:
-    """The places in the list of authors that hold a name."""
-    if len(names) > limits.MAX_AUTHORS:
-        raise InputError(
-            f"{path}: the entry {key!r} has {len(names):,} authors, past the limit of "
-            f"{limits.MAX_AUTHORS:,}. Shorten its list, or remove it."
-        )
-    return [place for place, name in enumerate(names) if is_real_name(name)]
 
 
 def _add_authors(

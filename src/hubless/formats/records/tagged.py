@@ -1,4 +1,4 @@
-"""Exports with a field a line: RIS, Web of Science's plain text, and MEDLINE."""
+"""Exports with a field a line: RIS, EndNote's, Web of Science's, and MEDLINE."""
 
 import re
 from collections.abc import Iterator
@@ -9,23 +9,21 @@ import rispy
 from hubless.errors import InputError
 from hubless.formats.records.attribution import EMAIL, ORCID, Values
 from hubless.formats.records.bylines import as_organisation
-from hubless.formats.records.headings import MEDLINE, RIS, WEB_OF_SCIENCE, Headings
+from hubless.formats.records.headings import MEDLINE, REFER, RIS, WEB_OF_SCIENCE, Headings
 from hubless.formats.records.papers import AUTHOR_FIELDS, Paper, gather, make_paper
 from hubless.formats.streams import StrPath
-from hubless.formats.text import split_lines
 
 # Text pasted from a web page or a word processor has other spaces and dashes.
 _LOOSE_TAG = re.compile(r"^([A-Z][A-Z0-9])\s{1,3}[-–](?:\s|$)")
+_REFER_FIELD = re.compile(r"(?ms)^%(\S)\s(.*?)(?=^%|\Z)")
 _MEDLINE_LINE = re.compile(r"([A-Z]{2,4})\s{0,2}[-–](?:\s|$)")
 
 
-def read_ris(path: StrPath, text: str) -> Iterator[Paper]:
-    lines = [_LOOSE_TAG.sub(r"\1  - ", line.lstrip("\ufeff")) for line in split_lines(text)]
+def read_ris(path: StrPath, lines: list[str]) -> Iterator[Paper]:
+    lines = [_LOOSE_TAG.sub(r"\1  - ", line.lstrip("\ufeff")) for line in lines]
     for tags in _parse(path, lines, rispy.RisParser, "TY  - ", RIS):
         authors = next(filter(None, map(tags.get, RIS["authors"])), [])
-        names = [name.strip() for line in authors for name in line.split(";")]
-        # EndNote marks an organisation by a comma at its end.
-        names = [as_organisation(n[:-1]) if n.find(",") == len(n) - 1 > 0 else n for n in names]
+        names = marked_names([name.strip() for line in authors for name in line.split(";")])
         # The addresses are the paper's, in no order of its authors.
         fields = gather({tag: " ".join(texts) for tag, texts in tags.items()}, RIS)
         if len(tags.get("AD", ())) > 1:
@@ -33,8 +31,21 @@ def read_ris(path: StrPath, text: str) -> Iterator[Paper]:
         yield make_paper(names, fields)
 
 
-def read_web_of_science(path: StrPath, text: str) -> Iterator[Paper]:
-    lines = [line.lstrip("\ufeff") for line in split_lines(text)]
+def marked_names(names: list[str]) -> list[str]:
+    """EndNote marks an organisation by a comma at its end."""
+    return [as_organisation(n[:-1]) if n.find(",") == len(n) - 1 > 0 else n for n in names]
+
+
+def read_refer(path: StrPath, lines: list[str]) -> Iterator[Paper]:
+    """EndNote's `.enw`, in which each entry starts with its type, `%0`."""
+    for entry in re.split(r"(?m)^\ufeff?%0\s", "\n".join(lines))[1:]:
+        tags = [(tag, " ".join(text.split())) for tag, text in _REFER_FIELD.findall(entry)]
+        names = marked_names([text for tag, text in tags if tag == "A"])
+        yield make_paper(names, gather(dict(reversed(tags)), REFER))
+
+
+def read_web_of_science(path: StrPath, lines: list[str]) -> Iterator[Paper]:
+    lines = [line.lstrip("\ufeff") for line in lines]
     for tags in _parse(path, lines, rispy.WokParser, "PT ", WEB_OF_SCIENCE):
         names = next(filter(None, map(tags.get, WEB_OF_SCIENCE["authors"])), [])
         groups = chain.from_iterable(tags.get(tag, ()) for tag in WEB_OF_SCIENCE["organisations"])
@@ -67,21 +78,21 @@ def _parse(
             opened = None
 
 
-def read_medline(path: StrPath, text: str) -> Iterator[Paper]:
+def read_medline(path: StrPath, lines: list[str]) -> Iterator[Paper]:
     """An author's address and ORCID follow the name, an order that Biopython's reader loses."""
     entry: list[list[str]] = []
-    for line in split_lines(text):
+    for line in lines:
         if tag := _MEDLINE_LINE.match(line := line.lstrip("\ufeff")):
             if tag[1] == "PMID" and entry:
-                yield _medline_paper(entry)
+                yield medline_paper(entry)
                 entry = []
             entry.append([tag[1], line[tag.end() :]])
         elif entry:
             entry[-1].append(line)
-    yield _medline_paper(entry)
+    yield medline_paper(entry)
 
 
-def _medline_paper(entry: list[list[str]]) -> Paper:
+def medline_paper(entry: list[list[str]]) -> Paper:
     tags: dict[str, str] = {}
     authors: list[dict[str, str]] = []
     author: dict[str, str] = {}

@@ -9,7 +9,7 @@ from hubless.formats.pairs import read_names
 from hubless.formats.sources import awa, xlsa17
 from hubless.formats.spaces import Space
 from hubless.formats.streams import StrPath
-from hubless.formats.text import decode, split_lines
+from hubless.formats.text import decode
 from hubless.formats.vectors import read_rows
 
 
@@ -63,7 +63,7 @@ def read_test_classes(path: StrPath, *, dataset: str | None = None) -> list[str]
     if not is_archive(Path(path)):
         return read_names(path)
     place, data = read_member(path, awa.TEST_CLASSES, dataset)
-    names = [name for line in split_lines(decode(place, data)) if (name := line.strip())]
+    names = [name for line in decode(place, data).splitlines() if (name := line.strip())]
     if not names:
         raise InputError(f"{place}: is empty. Give a file with one class name a line.")
     return names

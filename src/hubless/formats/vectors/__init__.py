@@ -1,7 +1,6 @@
 """A user's vectors, in whatever form they come. The content tells the form, not the name."""
 
 import numbers
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -9,17 +8,21 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from hubless.errors import InputError, warn
+from hubless.formats import limits
 from hubless.formats.encoded import read_origin
+from hubless.formats.json_rows import is_json
+from hubless.formats.parquet import is_parquet
+from hubless.formats.rows import JSON_ENDINGS
 from hubless.formats.spaces import Space, number_rows
-from hubless.formats.streams import StrPath, content_ending, open_bytes, open_seekable
-from hubless.formats.text import check_encoding
-from hubless.formats.vectors import arrays, containers, fasttext, json_rows, lines, parquet
-from hubless.formats.vectors.matrices import block_rows
+from hubless.formats.streams import StrPath, content_ending, open_seekable
+from hubless.formats.text import codec_of
+from hubless.formats.vectors import arrays, containers, fasttext, json_vectors, lines, parquet
+from hubless.formats.vectors.matrices import block_rows, without_repeats
 from hubless.formats.vectors.request import NO_KEYS, Request
 from hubless.formats.vectors.word2vec import is_binary, read_binary
+from hubless.formats.workbooks import open_content
 
 _SEEKING_READERS = {
-    b"PAR1": parquet.read,
     b"\x93NUMPY": arrays.read_npy,
     b"PK\x03\x04": arrays.read_npz,
     b"\x89HDF\r\n": containers.read_hdf5,
@@ -33,9 +36,6 @@ _REFUSED = {
         "is compressed, but its name does not say so. End it in .gz, .bz2 or .xz, or unpack it."
     ),
 }
-_TOTAL = re.compile(
-    r"(grand )?totals?|sum|summe|gesamt|итого|合計|合计|mean|average", re.IGNORECASE
-)
 
 
 def read_vectors(
@@ -48,9 +48,9 @@ def read_vectors(
 ) -> Space:
     """Read a file of vectors, in any of the usual formats.
 
-    It reads word2vec text and binary, GloVe, fastText, CSV, TSV, JSON Lines, Parquet or a folder of
-    its parts, `.npz`, `.npy`, safetensors, HDF5 and `.fvecs`, plain or compressed. Where a key
-    repeats, its first row is kept. A float32 `.npy` is memory-mapped, and read-only.
+    It reads word2vec text and binary, GloVe, fastText, CSV, TSV, Excel, JSON, Arrow, Parquet or a
+    folder of its parts, `.npz`, `.npy`, safetensors, HDF5 and `.fvecs`, plain or compressed. A
+    table with two vectors for one key is refused. A float32 `.npy` is memory-mapped, read-only.
 
     Parameters
     ----------
@@ -76,7 +76,7 @@ def read_vectors(
     (100, 100)
     """
     key, vector = (None if one is None else str(one) for one in (key_column, vector_column))
-    return _without_repeats(path, _read_checked(Request(path, limit, key, vector, encoding)))
+    return without_repeats(path, _read_checked(Request(path, limit, key, vector, encoding)))
 
 
 def read_rows(path: StrPath, limit: int | None = None, **options: Any) -> Space:
@@ -90,7 +90,7 @@ def _read_checked(request: Request) -> Space:
     if limit is not None and (not isinstance(limit, numbers.Integral) or limit < 1):
         raise InputError(f"the limit must be a whole number of vectors, 1 or more, not {limit!r}.")
     if request.encoding:
-        check_encoding(request.encoding)
+        codec_of(request.encoding)
     try:
         space = _read(request)
     except MemoryError as error:
@@ -99,18 +99,20 @@ def _read_checked(request: Request) -> Space:
         ) from error
     if not space.keys:
         raise InputError(f"{path}: holds no vectors. Download it or write it again.")
-    space = _without_total(path, space)
     if request.key_column == NO_KEYS:
         space = Space(number_rows(len(space.keys)), space.matrix)
+    limits.check_cells(path, [max(space.keys, key=len)])
     _warn_of_zeros(path, space)
     return space.replace(origin=read_origin(path), name=str(path))
 
 
 def _read(request: Request) -> Space:
     if Path(request.path).is_dir():
-        return parquet.read_folder(request)
-    with open_bytes(request.path) as stream:
+        return parquet.read(request)
+    with open_content(request.path) as stream:
         head = stream.peek()
+        if is_parquet(head):
+            return parquet.read(request, stream)
         if reader := _seeking_reader(request.path, head):
             with open_seekable(request.path, stream) as file:
                 return reader(request, file)
@@ -119,33 +121,19 @@ def _read(request: Request) -> Space:
                 raise InputError(f"{request.path}: {message}")
         if is_binary(head):
             return read_binary(request, stream)
-        return (json_rows.read if json_rows.is_json(head) else lines.read)(request, stream)
+        as_json = is_json(head) or content_ending(request.path) in JSON_ENDINGS
+        return (json_vectors.read if as_json else lines.read)(request, stream)
 
 
 def _seeking_reader(path: StrPath, head: bytes) -> Callable[[Request, BinaryIO], Space] | None:
     if content_ending(path) in containers.TEXMEX_TYPES:  # which have no mark of their own
         return containers.read_texmex
     for magic, reader in _SEEKING_READERS.items():
-        if head.startswith(magic) and not lines.starts_as_text(head):
+        if head.startswith(magic):
             return reader
     if containers.is_safetensors(head):
         return containers.read_safetensors
     return fasttext.read if fasttext.is_model(head) else None
-
-
-def _without_total(path: StrPath, space: Space) -> Space:
-    """A spreadsheet's last row may sum the others up. In a vocabulary, `total` is a word."""
-    last, matrix = space.keys[-1], space.matrix
-    if len(matrix) < 2 or not _TOTAL.fullmatch(last.strip(" :")):
-        return space
-    sums = matrix[:-1].sum(axis=0, dtype=np.float64)
-    for summary in (sums, sums / (len(matrix) - 1)):
-        if np.abs(matrix[-1] - summary).max() <= 0.02 * np.abs(summary).max():  # it may be rounded
-            warn(f"{path}: the last row, {last!r}, sums up the others, and is left out.")
-            return Space(space.keys[:-1], matrix[:-1])
-    if "total" in last.lower() and last[0].isupper():
-        warn(f"{path}: the last row, {last!r}, is kept as a vector. If it is none, remove it.")
-    return space
 
 
 def _warn_of_zeros(path: StrPath, space: Space) -> None:
@@ -158,22 +146,3 @@ def _warn_of_zeros(path: StrPath, space: Space) -> None:
             f"{path}: {len(zeros):,} of {len(space.keys):,} vectors are all zeros, "
             f"such as that of {space.keys[zeros[0]]!r}."
         )
-
-
-def _without_repeats(path: StrPath, space: Space) -> Space:
-    keys, matrix = space
-    if len(set(keys)) == len(keys):
-        return space
-    first: dict[str, int] = {}
-    repeats = [row for row, key in enumerate(keys) if first.setdefault(key, row) != row]
-    hint = " For other keys, see --key-column." if len(repeats) > len(first) else ""
-    warn(
-        f"{path}: {len(repeats):,} of {len(keys):,} rows repeat an earlier key, "
-        f"such as {keys[repeats[0]]!r}. The first of each is kept.{hint}"
-    )
-    kept = np.delete(np.arange(len(keys)), repeats)
-    step = block_rows(matrix.shape[1])
-    for start in range(repeats[0], len(kept), step):  # in place, as a copy may not fit
-        rows = kept[start : start + step]
-        matrix[start : start + len(rows)] = matrix[rows]
-    return space.replace(keys=list(first), matrix=matrix[: len(kept)])

@@ -33,7 +33,7 @@ def read_npz(request: Request, file: BinaryIO) -> Space:
         members = [member.filename for member in zip_members(path, archive.zip)]
         if not all(name.endswith(".npy") for name in members):
             raise InputError(
-                f"{path}: is a zip of other things than arrays, as a workbook or a PyTorch file "
+                f"{path}: is a zip of other things than arrays, as a PyTorch file "
                 "is. Save the vectors as text, Parquet or .npz; or end a zipped file in .zip."
             )
         for name in (name.removesuffix(".npy") for name in members):

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from hubless.errors import InputError, warn
+from hubless.errors import InputError
+from hubless.formats.items import CLASS_HEADINGS
+from hubless.formats.paths import natural_order
 from hubless.formats.spaces import number_rows
 from hubless.formats.tables import INDEX_HEADING
 from hubless.formats.vectors.request import KEY_NAMES, MATRIX_NAMES, NO_KEYS, Request, choose, find
@@ -57,8 +59,8 @@ def choose_columns(request: Request, columns: list[Column], *, typed: bool) -> C
     )
     if key_column:
         key = None if key_column == NO_KEYS else find(path, "keys", key_column, names)
-    elif (key := _named_key(request, columns)) is None:
-        key = _unnamed_key(request, columns, typed)
+    else:
+        key = _find_key(request, columns, typed)
     if vector_column:
         ends = [vector_column] if vector_column in names else vector_column.split(":", 1)
         first, last = (find(path, "vectors", end, names) for end in (ends[0], ends[-1]))
@@ -82,67 +84,41 @@ def _names(columns: list[Column]) -> list[str]:
     return [column.name or str(number) for number, column in enumerate(columns, 1)]
 
 
-def _named_key(request: Request, columns: list[Column]) -> int | None:
-    """Text comes before identifiers, and what tells rows apart before what does not."""
+def _find_key(request: Request, columns: list[Column], typed: bool) -> int | None:
+    """The first kind of column that the table has: see "Which column is which" in the manual."""
     names = _names(columns)
-    texts = [place for place, column in enumerate(columns) if column.kind == "text"]
-    numbers = [place for place, column in enumerate(columns) if column.is_identifier]
-    own = [place for place in numbers if not columns[place].labels_rows]
-    groups = [[p for p in texts + own if names[p].lower() == "key"]]
-    index = [place for place in numbers if place not in own][-1:]
-    if request.keys_repeat:
-        groups += [texts, own, index]
-    else:
-        groups += [[p for p in group if columns[p].is_distinct] for group in (texts, own, index)]
-        groups += [texts, [p for p in own if names[p].lower() in KEY_NAMES], index]
-    group = next(filter(None, groups), [])
-    usual = [*(names[p].lower() for p in group if columns[p].labels_rows), *KEY_NAMES]
-    if len(identifying := [names[p].lower() for p in group if names_keys(names[p])]) == 1:
-        usual += identifying
-    rivals = [
-        p for p in own if columns[p].is_distinct and p not in group and not request.keys_repeat
+    texts = [at for at, column in enumerate(columns) if column.kind == "text"]
+    ids = [
+        at for at, column in enumerate(columns) if column.is_identifier and not column.labels_rows
     ]
-    if rivals and group[1:] and not any(names[p].lower() in usual for p in group):
-        group, rivals = rivals[:1], group  # one identifier is likelier than one of several texts
-    if (name := choose(request.path, "keys", [names[p] for p in group], usual)) is None:
-        return None
-    if rivals and name.lower() != "key":
-        warn(
-            f"{request.path}: the keys are taken from {name!r}, and could also be "
-            f"{names[rivals[0]]!r}. Name the right one with --key-column."
-        )
-    return next(place for place in group if names[place] == name)
+    index = [at for at, column in enumerate(columns) if column.is_identifier and column.labels_rows]
+    plain = [at for at in texts if request.keys_repeat or names[at].lower() not in CLASS_HEADINGS]
+    usual = [at for at in plain if names_keys(names[at]) or columns[at].labels_rows]
+    plain = [at for at in plain if request.keys_repeat or columns[at].is_distinct]
+    groups = [
+        [at for at in group if request.keys_repeat or columns[at].is_distinct]
+        for group in (usual, plain * (len(plain) == 1), ids, texts, index[-1:])
+    ]
+    groups = [[at for at in texts + ids if names[at].lower() == "key"], *groups, texts]
+    if group := next(filter(None, groups), None):
+        first = [*(names[at].lower() for at in group if columns[at].labels_rows), *KEY_NAMES]
+        return names.index(choose(request.path, "keys", [names[at] for at in group], first) or "")
 
-
-def _unnamed_key(request: Request, columns: list[Column], typed: bool) -> int | None:
-    """With no text and no telling name, whole numbers may be keys or may be a dimension."""
-    kinds, names = [column.kind for column in columns], _names(columns)
+    # With no text and no telling name, whole numbers may be keys or may be a dimension.
+    kinds = [column.kind for column in columns]
     key = kinds.index("whole") if "whole" in kinds and (typed or "list" in kinds) else 0
-    if kinds[key] != "whole":
-        if not typed and "list" not in kinds:
-            warn(
-                f"{request.path}: has only numbers, so its rows are numbered from 0. Say so with "
-                f"--key-column {NO_KEYS}, or take the first column for keys with --key-column 1."
-            )
+    if kinds[key] != "whole" or (columns[key].name and len(set(map(_stem, names))) == 1):
         return None
-    column, flags = columns[key], f"--key-column {names[key]}, or --key-column {NO_KEYS}"
-    if {"list", "real"} & set(kinds):
-        likely = column.is_distinct or (request.keys_repeat and not typed)
-    elif column.name and len(set(map(_stem, names))) == 1:
-        return None
-    else:
-        counts = any(column.sample == number_rows(len(column.sample), start) for start in (0, 1))
-        likely = not typed and (counts or request.keys_repeat)
-    if not (likely or typed or "list" in kinds):
+    sample, has_decimals = columns[key].sample, bool({"list", "real"} & set(kinds))
+    counts = not typed and sample in (number_rows(len(sample)), number_rows(len(sample), 1))
+    if counts or (has_decimals and columns[key].is_distinct) or (request.keys_repeat and not typed):
+        return key
+    if not (typed or "list" in kinds):
         raise InputError(
-            f"{request.path}: its first column of whole numbers, from {column.sample[0]}, could "
-            f"be the keys or a dimension. Say which: {flags} to number the rows."
+            f"{request.path}: its first column of whole numbers, from {sample[0]}, could be the "
+            f"keys or a dimension. Say which: --key-column {names[key]}, or --key-column {NO_KEYS}."
         )
-    warn(
-        f"{request.path}: the whole numbers of column {names[key]} are {'' if likely else 'not '}"
-        f"taken for the keys. Settle it with {flags} to number the rows."
-    )
-    return key if likely else None
+    return None
 
 
 def _dimensions(request: Request, columns: list[Column], key: int | None) -> list[int]:
@@ -155,16 +131,18 @@ def _dimensions(request: Request, columns: list[Column], key: int | None) -> lis
     ]
     if key is not None and any(place > key for place in numbers):
         numbers = [place for place in numbers if place > key or columns[place].kind == "real"]
-    names = [columns[place].name or "" for place in numbers]
-    for stem, count in Counter(map(_stem, names)).most_common(1):
-        if len(names) / 2 < count < len(names):
-            series = [name for name in names if _stem(name) == stem]
-            odd = next(name for name in names if _stem(name) != stem)
-            warn(
-                f"{request.path}: the column {odd!r} is taken for a dimension. If it is none, "
-                f"give --vector-column {series[0]}:{series[-1]}."
-            )
-    return numbers
+    names = {at: column.name or "" for at, column in enumerate(columns) if at != key}
+    stems = Counter(_stem(names[at]) for at in numbers if re.search(r"\d", names[at]))
+    if not (series := [stem for stem, count in stems.items() if count > 1]):
+        return numbers
+    # The dimensions are a numbered series, in the order of its numbers, if there is one.
+    kept = [place for place in names if _stem(names[place]) == series[0]]
+    if series[1:] or 2 * len(kept) <= len(numbers):
+        raise InputError(
+            f"{request.path}: has other columns of numbers beside the series {names[kept[0]]} to "
+            f"{names[kept[-1]]}. Name the run of dimensions with --vector-column FIRST:LAST."
+        )
+    return sorted(kept, key=lambda place: natural_order(names[place]))
 
 
 def _stem(name: str) -> str:

@@ -1,8 +1,8 @@
 """How a text file of vectors is laid out, as told from its first lines."""
 
 import re
-from collections import Counter
-from itertools import takewhile
+from itertools import pairwise, takewhile
+from statistics import mode
 from typing import NamedTuple
 
 from hubless.errors import InputError, warn
@@ -32,9 +32,9 @@ class Layout(NamedTuple):
 
 
 def list_items(cell: str) -> list[str]:
-    """The numbers of a cell that holds a whole vector. Empty for any other cell."""
+    """The numbers of a cell that holds a whole vector. Empty for any other, such as (1.5)."""
     inside = listed[1] if (listed := _LIST.fullmatch(cell)) else cell
-    if not listed and not _BARE_LIST.fullmatch(cell):
+    if not (listed or _BARE_LIST.fullmatch(cell)) or re.fullmatch(r"\([^ ,]*\)", cell):
         return []
     inside = re.sub(r"np\.\w+\(", "", inside) if "np." in inside else inside
     return inside.replace(")", " ").replace(",", " ").split()
@@ -74,9 +74,9 @@ def find_layout(request: Request, head: bytes) -> tuple[Layout, list[Column]]:
             "it is a vector. Give a key first in each row, then only numbers."
         )
     if separator == " ":  # a key may hold spaces too
-        [(width, _)] = Counter(_count_values(" ", cells) for _, cells in filled).most_common(1)
+        width = mode(_count_values(" ", cells) for _, cells in filled)
         filled = [Row(line, [" ".join(c[:-width]), *c[-width:]]) for line, c in filled if c[width:]]
-    [(size, _)] = Counter(len(cells) for _, cells in filled).most_common(1)
+    size = mode(len(cells) for _, cells in filled)
     limits.check_shape(f"{path}, line {first + 1}", 1, size - 1, None)
     names, skipped = _find_header(request, rows, filled, size, separator)
     sample = [cells for line, cells in filled if line > skipped and len(cells) == size]
@@ -94,16 +94,9 @@ def find_layout(request: Request, head: bytes) -> tuple[Layout, list[Column]]:
 
 def _without_empty_columns(rows: list[Row]) -> list[Row]:
     """A line may end in a separator, and a spreadsheet pads each row to the length of all."""
-    tidy = [_tidy(cells) for _, cells in rows]
-    usual = Counter(len(cells) for _, cells in rows).most_common(1)
-    size = max(
-        (len(t) for t, row in zip(tidy, rows, strict=True) if len(row.cells) == usual[0][0]),
-        default=0,
-    )
-    return [
-        Row(line, cells + [""] * (min(size, len(raw)) - len(cells)))
-        for cells, (line, raw) in zip(tidy, rows, strict=True)
-    ]
+    usual = mode([len(cells) for _, cells in rows] or [0])
+    size = max((len(_tidy(cells)) for _, cells in rows if len(cells) == usual), default=0)
+    return [Row(n, _tidy(c) + [""] * (min(size, len(c)) - len(_tidy(c)))) for n, c in rows]
 
 
 def _tidy(cells: list[str]) -> list[str]:
@@ -117,7 +110,9 @@ def _count_values(separator: str, cells: list[str]) -> int:
     if separator == " ":
         return sum(1 for _ in takewhile(NUMBER.fullmatch, cells[:0:-1]))
     # White space inside a cell is rather a key with one kind of it after, and the rest another.
-    lists = [c for c in cells if "," in c or c[:1] in "[({" or (separator != "\t" and cells[1:])]
+    lists = [
+        c for c in cells if "," in c or c[:1] in "[({" or (separator != "\t" and len(cells) > 1)
+    ]
     numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells[1:])
     return numbers + sum(len(list_items(cell)) for cell in lists if not NUMBER.fullmatch(cell))
 
@@ -154,20 +149,22 @@ def _is_header(request: Request, names: list[str], below: list[str], separator: 
     numbers = [name for name in names if NUMBER.fullmatch(name)]
     if not numbers:
         return len(set(names[1:])) == len(names[1:]) and not any(map(list_items, names))
-    # pandas heads columns with their numbers, and such a row could also be a vector.
-    counting = [str(number) for number in range(len(numbers) + 1)]
-    if numbers not in (counting[:-1], counting[1:]):
+    # pandas heads columns with their numbers, and people with years. Either could be a vector.
+    values = [int(number) for number in numbers if WHOLE.fullmatch(number)]
+    steps = {after - before for before, after in pairwise(values)}
+    counts = values[:1] in ([0], [1]) and steps <= {1}
+    are_years = bool(steps) and 0 not in steps and all(1500 < value < 2200 for value in values)
+    if len(values) < len(numbers) or not (counts or are_years):
         return False
     decimals = any(NUMBER.fullmatch(cell) and not WHOLE.fullmatch(cell) for cell in below)
     if names_keys(names[0]) or (names[0] == request.key_column and names[0] not in numbers):
         return decimals or separator != " "
-    if separator == " " or len(numbers) < (2 if numbers[0] == "0" else 3):
+    if separator == " " or len(numbers) < (3 if numbers[0] == "1" else 2):
         return False
-    if decimals != (len(numbers) > 2):
-        warn(
-            f"{request.path}: the row {separator.join(names)[:40]!r} is taken for "
-            f"{'a header' if decimals else 'a vector'}. Give --key-column {names[0]} if it is a "
-            "header, or write its numbers with decimals if it is a vector."
+    if not decimals and (are_years or len(numbers) > 4):
+        raise InputError(
+            f"{request.path}: the row {separator.join(names)[:40]!r} may be a header or a vector. "
+            f"Give --key-column {names[0]} if it is a header, and otherwise write decimals in it."
         )
     return decimals
 

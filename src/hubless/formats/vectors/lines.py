@@ -9,9 +9,8 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, repeat, takewhile
 from statistics import median
-from typing import IO, Any
 
 import numpy as np
 
@@ -20,10 +19,16 @@ from hubless.formats import limits
 from hubless.formats.spaces import Space
 from hubless.formats.streams import StrPath
 from hubless.formats.tables import unquote
+from hubless.formats.text import decode, decoded
 from hubless.formats.vectors import projector, rows, word2vec
 from hubless.formats.vectors.columns import Choice, choose_columns
 from hubless.formats.vectors.layout import NUMBER, Layout, find_layout
-from hubless.formats.vectors.matrices import GrowingMatrix, first_non_finite, non_finite
+from hubless.formats.vectors.matrices import (
+    GrowingMatrix,
+    first_non_finite,
+    non_finite,
+    refuse_summary_rows,
+)
 from hubless.formats.vectors.request import Request
 
 BLOCK_BYTES = 2**24
@@ -33,20 +38,18 @@ _ENDS_IN_NUMBER = re.compile(rb" [\d.]*\d$")
 Rows = tuple[list[bytes], np.ndarray]
 
 
-def starts_as_text(head: bytes) -> bool:
-    """Tells a first key such as PAR1, which is a gene, from the start of a binary file."""
-    return head[4:5] in b" \t,;" or head[:5].isalnum()
-
-
 def read(request: Request, stream: io.BufferedReader) -> Space:
-    blocks = read_blocks(request, stream)
+    blocks = _line_blocks(request, stream)
     head = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
     layout, columns = find_layout(request, head)
-    blocks = chain([b"".join(head.split(b"\n", layout.skipped)[layout.skipped :])], blocks)
+    body = b"".join(head.split(b"\n", layout.skipped)[layout.skipped :])
+    blocks = chain([body], blocks)
+    if layout.separator != " " and columns:  # a table, which unlike a vocabulary is all text
+        blocks = _in_utf8(request, blocks, layout.skipped)
     if not columns:
         return _read_keyed(request, blocks, layout)
     lines = (
-        line.decode(errors="surrogateescape") for block in blocks for line in io.BytesIO(block)
+        line.decode(errors="backslashreplace") for block in blocks for line in io.BytesIO(block)
     )
     if metadata := projector.find_metadata(request, columns):
         every_column = Choice(None, list(range(len(columns))))
@@ -57,8 +60,22 @@ def read(request: Request, stream: io.BufferedReader) -> Space:
     # R quotes keys between spaces, and only quotes keep a decimal comma from a separator.
     has_quotes = {" ": columns[0].name is not None, ",": layout.decimal_comma}.get(layout.separator)
     if is_plain and not has_quotes:
-        return _read_keyed(request, blocks, layout)
-    return rows.read_delimited(request, lines, layout, columns, choice)
+        space = _read_keyed(request, blocks, layout)
+    else:
+        space = rows.read_delimited(request, lines, layout, columns, choice)
+    space = space.replace(key_heading=None if choice.key is None else columns[choice.key].name)
+    return space if layout.separator == " " else refuse_summary_rows(request.path, space)
+
+
+def _in_utf8(request: Request, blocks: Iterator[bytes], line: int) -> Iterator[bytes]:
+    """What is UTF-8 stays so, as --encoding may be meant for another of a command's files."""
+    for block in blocks:
+        try:
+            block.decode()
+        except UnicodeDecodeError:
+            block = decode(request.path, b"\n" * line + block, request.encoding)[line:].encode()
+        line += block.count(b"\n")
+        yield block
 
 
 def _read_keyed(request: Request, blocks: Iterator[bytes], layout: Layout) -> Space:
@@ -91,31 +108,26 @@ def _read_keyed(request: Request, blocks: Iterator[bytes], layout: Layout) -> Sp
             "If that is rather a value too many, mend the row."
         )
     if layout.separator != " " and layout.claimed is None:
-        return Space(list(map(unquote, rows.decode_keys(request, keys))), matrix.finish())
-    return Space(word2vec.decode_keys(request, keys), matrix.finish())
+        return Space([unquote(key.decode()) for key in keys], matrix.finish())
+    return word2vec.as_vocabulary(request, keys, matrix.finish())
 
 
-def read_blocks(request: Request, stream: io.BufferedReader) -> Iterator[bytes]:
+def _line_blocks(request: Request, stream: io.BufferedReader) -> Iterator[bytes]:
     """Whole lines that end in LF, few at first so that a small limit reads little."""
-    head = stream.peek()
-    source: IO[Any] = stream
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        source = io.TextIOWrapper(stream, "utf-16", "replace")
-    elif b"\0" in head and request.encoding:
-        source = io.TextIOWrapper(stream, request.encoding, "replace")
-    elif b"\r" in head and b"\n" not in head:  # as Excel for Mac ends lines
-        source = io.TextIOWrapper(stream, "utf-8", "surrogateescape")
-    size = FIRST_BLOCK_BYTES
-    while block := source.read(size):
-        end = source.readline(limits.MAX_LINE_BYTES)
-        if len(end) == limits.MAX_LINE_BYTES:
-            raise InputError(
-                f"{request.path}: has a line past the limit of {limits.MAX_LINE_BYTES:,} bytes. "
-                "Check that it holds vectors, one a line."
-            )
-        block += end
-        yield block if source is stream else block.encode(errors="surrogateescape")
-        size = min(4 * size, BLOCK_BYTES)
+    head, rest = stream.peek(), b""
+    sizes = (min(FIRST_BLOCK_BYTES * 4**step, BLOCK_BYTES) for step in chain(range(4), repeat(4)))
+    blocks: Iterator[bytes] = takewhile(
+        bool, (stream.read(n) + stream.readline(BLOCK_BYTES) for n in sizes)
+    )
+    if b"\0" in head:  # UTF-16
+        blocks = map(str.encode, decoded(request.path, blocks, request.encoding))
+    for block in blocks:
+        is_old_mac = b"\r" in head and b"\n" not in head
+        block = rest + (block.replace(b"\r", b"\n") if is_old_mac else block)
+        end = block.rfind(b"\n") + 1
+        limits.check_cells(request.path, [block[: max(0, block.find(b"\n"))], rest := block[end:]])
+        yield from filter(None, [block[:end]])
+    yield from filter(None, [rest])
 
 
 def _first_lines(block: bytes, count: int, layout: Layout) -> bytes:

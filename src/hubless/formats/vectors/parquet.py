@@ -1,81 +1,61 @@
 """Vectors in Parquet: a column of keys, with a column of lists or a column for each dimension."""
 
-from collections.abc import Iterator
+import io
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from hubless.errors import InputError
 from hubless.formats import limits
 from hubless.formats.parquet import reading_parquet
-from hubless.formats.paths import files_in
+from hubless.formats.rows import other_columns, parts_in
 from hubless.formats.spaces import Space
-from hubless.formats.streams import StrPath, reporting_damage
+from hubless.formats.streams import StrPath
 from hubless.formats.vectors.columns import SAMPLE_ROWS, Column, Kind, choose_columns
 from hubless.formats.vectors.layout import is_printed_list, list_items
 from hubless.formats.vectors.matrices import GrowingMatrix, block_rows, first_non_finite, non_finite
 from hubless.formats.vectors.request import Request
 
 
-def read(request: Request, file: BinaryIO) -> Space:
-    with reading_parquet(request.path, file) as parquet:
-        return _read_parts(request, parquet.metadata.num_rows, iter([(request.path, parquet)]))
-
-
-def read_folder(request: Request) -> Space:
-    """The parts that Spark, Dask or Hugging Face write, in the order of their names."""
-    folder = Path(request.path)
-    paths = [one for one in files_in(folder) if one.suffix.lower() in (".parquet", ".parq", ".pq")]
+def read(request: Request, stream: io.BufferedReader | None = None) -> Space:
+    """Read a file, or with no `stream` the parts in a folder, which must share their columns."""
+    paths = [request.path] if stream else parts_in(Path(request.path))
     if not paths:
-        raise InputError(f"{folder}: is a folder with no Parquet parts. Name a file in it.")
-
-    def parts() -> Iterator[tuple[StrPath, pq.ParquetFile]]:
-        for path in paths:
-            with reading_parquet(path) as parquet:
-                yield path, parquet
-
-    return _read_parts(request, sum(part.metadata.num_rows for _, part in parts()), parts())
-
-
-def _read_parts(
-    request: Request, count: int, parts: Iterator[tuple[StrPath, pq.ParquetFile]]
-) -> Space:
-    """The `count` rows of files that share their columns, or as many as the limit allows."""
+        raise InputError(f"{request.path}: is a folder with no Parquet parts. Name a file in it.")
     keys: list[str] = []
-    matrix = None
-    for part in (one for one in parts if one[1].metadata.num_rows):
-        path, parquet = part
-        with reporting_damage(path, pa.ArrowException, KeyError):
-            if matrix is None:
+    matrix, names, key = None, [], None
+    for path in paths:
+        if len(keys) == request.limit:
+            break
+        with reading_parquet(path, stream) as parquet:
+            if not (count := parquet.metadata.num_rows):
+                continue
+            if not matrix:
                 names = parquet.schema_arrow.names
-                key, values = choose_columns(request, _describe(path, parquet), typed=True)
-                key_name, columns = None if key is None else names[key], [names[v] for v in values]
+                at, values = choose_columns(request, _describe(path, parquet), typed=True)
+                key, columns = None if at is None else names[at], [names[one] for one in values]
                 width = _width(path, parquet, columns)
-                rows = limits.check_shape(request.path, count, width, request.limit)
-                matrix = GrowingMatrix(request.path, width, rows)
-            elif set(parquet.schema_arrow.names) != set(names) or width != _width(*part, columns):
-                raise InputError(
-                    f"{path}: has other columns or another width than the parts before it. "
-                    "Keep only the parts of one table in the folder."
-                )
-            done, wanted = 0, columns if key_name is None else [key_name, *columns]
+                matrix = GrowingMatrix(request.path, width, min(count, request.limit or count))
+            if set(parquet.schema_arrow.names) != set(names) or width != _width(
+                path, parquet, columns
+            ):
+                raise other_columns(path)
+            before = len(keys)
+            rows = limits.check_shape(request.path, before + count, width, request.limit)
+            wanted = columns if key is None else [key, *columns]
             for batch in parquet.iter_batches(min(rows, block_rows(width)), columns=wanted):
-                start = len(keys)
-                batch = batch.slice(0, rows - start)
-                if key_name is None:
-                    keys += map(str, _row_labels(parquet, start - done)[done : done + len(batch)])
-                else:
-                    keys += _keys(path, batch[key_name], done)
+                batch, done = batch.slice(0, rows - len(keys)), len(keys) - before
+                labels = _row_labels(parquet, before)[done : done + len(batch)]
+                keys += map(str, labels) if key is None else _keys(path, batch[key], done)
                 block = matrix.append(_values(path, batch.select(columns), width, done))
                 if (bad := first_non_finite(block)) is not None:
-                    raise non_finite(f"{path}, row {done + bad + 1}", keys[start + bad])
+                    raise non_finite(f"{path}, row {done + bad + 1}", keys[before + done + bad])
                 if len(keys) == rows:
-                    return Space(keys, matrix.finish())
-                done += len(batch)
-    return Space(keys, matrix.finish() if matrix else np.empty((0, 0), np.float32))
+                    break
+    return Space(keys, matrix.finish() if matrix else np.empty((0, 0))).replace(key_heading=key)
 
 
 def _describe(path: StrPath, parquet: pq.ParquetFile) -> list[Column]:
@@ -108,15 +88,9 @@ def _is_list(kind: pa.DataType) -> bool:
 
 
 def _width(path: StrPath, parquet: pq.ParquetFile, columns: list[str]) -> int:
-    kind = parquet.schema_arrow.field(columns[0]).type
-    if _kind(kind) in ("whole", "real"):
+    if _kind(parquet.schema_arrow.field(columns[0]).type) in ("whole", "real"):
         return len(columns)
-    if isinstance(kind, pa.FixedSizeListType):
-        width = kind.list_size
-    else:
-        first = next(parquet.iter_batches(1, columns=columns), None)
-        width = len(_parsed(first[0]).flatten()) if first else 0
-    if width < 1:
+    if not (width := len(_parsed(next(parquet.iter_batches(1, columns=columns))[0]).flatten())):
         raise InputError(f"{path}, row 1: has no vector. Remove that row.")
     return width
 
@@ -142,20 +116,15 @@ def _keys(path: StrPath, keys: pa.Array, start: int) -> list[str]:
 
 def _values(path: StrPath, batch: pa.RecordBatch, width: int, start: int) -> np.ndarray:
     """A batch as a matrix, with NaN for what is missing."""
-    column = _parsed(batch[0])
-    if not _is_list(column.type):
+    if not _is_list((column := _parsed(batch[0])).type):
         return np.stack([_numbers(column) for column in batch.columns]).T
-    if isinstance(column.type, pa.FixedSizeListType) and not column.null_count:
-        values = column.values.slice(column.offset * width, len(column) * width)
-    else:
-        values = column.flatten()
-        lengths = np.nan_to_num(_numbers(column.value_lengths())).astype(int)
-        if (wrong := np.flatnonzero(lengths != width)).size:
-            raise InputError(
-                f"{path}, row {start + wrong[0] + 1}: has {lengths[wrong[0]]:,} values, where "
-                f"the first row has {width:,}. Mend or remove that row."
-            )
-    return _numbers(values).reshape(-1, width)
+    lengths = np.nan_to_num(_numbers(pc.list_value_length(column))).astype(int)
+    if (wrong := np.flatnonzero(lengths != width)).size:
+        raise InputError(
+            f"{path}, row {start + wrong[0] + 1}: has {lengths[wrong[0]]:,} values, where "
+            f"the first row has {width:,}. Mend or remove that row."
+        )
+    return _numbers(column.flatten()).reshape(-1, width)
 
 
 def _parsed(column: pa.Array) -> pa.Array:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hubless.errors import InputError
 from hubless.formats.streams import content_ending
-from hubless.formats.tables import lines_of, unquote
+from hubless.formats.tables import unquote
 from hubless.formats.text import read_list
 from hubless.formats.vectors.columns import Column, names_keys
 from hubless.formats.vectors.request import KEY_NAMES, NO_KEYS, Request, choose, find
@@ -34,8 +34,7 @@ def find_metadata(request: Request, columns: list[Column]) -> Path | None:
 
 def read_keys(request: Request, metadata: Path, count: int) -> list[str]:
     """A label a line, with no header; or several columns under one. Nothing is quoted."""
-    text = read_list(metadata, request.encoding)
-    rows = [line.rstrip("\r\n").split("\t") for line in lines_of(text)]
+    rows = [line.split("\t") for line in read_list(metadata, request.encoding)]
     while len(rows) > count and rows[-1] == [""]:
         rows.pop()
     names, column = rows[0], 0

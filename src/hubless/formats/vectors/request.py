@@ -1,5 +1,6 @@
 """What a caller asks of a file of vectors, and how a name is found among several."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,9 +9,9 @@ from hubless.formats.streams import StrPath
 
 NO_KEYS = "none"
 # Where several arrays or columns would do, the earliest of these names wins.
-KEY_NAMES = ["key", "keys", "word", "words", "token", "tokens", "vocab", "label", "labels"]
-KEY_NAMES += ["name", "names", "_id", "id", "ids"]
-MATRIX_NAMES = ("vector", "vectors", "matrix", "embedding", "embeddings", "features", "x")
+KEY_NAMES = ["key", "keys", "word", "words", "token", "tokens", "vocab", "name", "names"]
+KEY_NAMES += ["custom_id", "_id", "id", "ids", "label", "labels"]
+MATRIX_NAMES = ("vector", "vectors", "matrix", "embedding", "embeddings", "features", "values", "x")
 FLAGS = {"keys": "--key-column", "vectors": "--vector-column"}
 
 
@@ -25,7 +26,7 @@ class Request(NamedTuple):
 
 def choose(path: StrPath, role: str, found: Sequence[str], usual: Sequence[str]) -> str | None:
     """Which of the arrays or columns `found` holds the keys or the vectors. None if none does."""
-    named = [name for each in usual for name in found if name.lower().rpartition("/")[2] == each]
+    named = [name for each in usual for name in found if re.split("[/.]", name.lower())[-1] == each]
     if len(found) > 1 and not named:
         raise InputError(
             f"{path}: any of {', '.join(found[:10])} could be the {role}. "

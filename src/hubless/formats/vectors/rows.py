@@ -9,7 +9,6 @@ import numpy as np
 from hubless.errors import InputError
 from hubless.formats.spaces import Space
 from hubless.formats.tables import fit_row, split_rows
-from hubless.formats.text import decode
 from hubless.formats.vectors.columns import Choice, Column
 from hubless.formats.vectors.layout import NUMBER, Layout, list_items
 from hubless.formats.vectors.matrices import GrowingMatrix, first_non_finite, non_finite
@@ -21,15 +20,13 @@ BATCH_ROWS = 256
 def read_delimited(
     request: Request, lines: Iterable[str], layout: Layout, columns: list[Column], choice: Choice
 ) -> Space:
-    """`lines` start at the first vector, and keep bytes that are not UTF-8 as surrogates."""
+    """`lines` start at the first vector."""
 
     def vectors() -> Iterator[tuple[str, str | None, Any]]:
         path, start, listed = request.path, layout.skipped + 1, columns[choice.values[0]].kind
         how: dict[str, Any] = {"words": layout.words, "padded": layout.padded}
         rows = split_rows(path, lines, layout.separator, first_line=start, **how)
         for row in rows:
-            if len(row.cells) != len(columns) and columns[0].name is None:
-                _check_width(f"{path}, line {row.line}", row.cells, len(columns))
             cells = fit_row(path, row, len(columns))
             values = [cells[place] for place in choice.values]
             if listed == "list":
@@ -38,18 +35,7 @@ def read_delimited(
                 values = [value.replace(",", ".") for value in values]
             yield f"line {row.line}", None if choice.key is None else cells[choice.key], values
 
-    keys, matrix = gather(request, vectors())
-    raw = [key.encode(errors="surrogateescape") for key in keys]
-    return Space(decode_keys(request, raw), matrix)
-
-
-def decode_keys(request: Request, keys: list[bytes]) -> list[str]:
-    """A table's keys. Those in UTF-8 stay so, as --encoding may be meant for another file."""
-    try:
-        return [key.decode() for key in keys]
-    except UnicodeDecodeError:
-        lines = iter(decode(request.path, b"\n".join(keys), request.encoding).split("\n"))
-        return ["\n".join(islice(lines, key.count(b"\n") + 1)) for key in keys]
+    return gather(request, vectors())
 
 
 def gather(request: Request, vectors: Iterator[tuple[str, str | None, Any]]) -> Space:
@@ -67,14 +53,6 @@ def gather(request: Request, vectors: Iterator[tuple[str, str | None, Any]]) -> 
         if (bad := first_non_finite(matrix.append(np.stack(rows)))) is not None:
             raise non_finite(f"{request.path}, {batch[bad][0]}", keys[bad - len(batch)])
     return Space(keys, matrix.finish() if matrix else np.empty((0, 0), np.float32))
-
-
-def _check_width(place: str, cells: list[str], width: int) -> None:
-    if len(cells) < width or any(map(str.strip, cells[width:])):
-        raise InputError(
-            f"{place}: has {len(cells):,} cells, where the other rows have {width:,}. "
-            "Mend or remove that row."
-        )
 
 
 def _numbers(place: str, values: Any, width: int) -> np.ndarray:

@@ -11,7 +11,12 @@ from hubless.formats import limits
 from hubless.formats.spaces import Space
 from hubless.formats.streams import StrPath
 from hubless.formats.text import decode
-from hubless.formats.vectors.matrices import GrowingMatrix, first_non_finite, non_finite
+from hubless.formats.vectors.matrices import (
+    GrowingMatrix,
+    first_non_finite,
+    non_finite,
+    without_repeats,
+)
 from hubless.formats.vectors.request import Request
 
 HEADER = re.compile(rb"[ \t]*(\d{1,99})[ \t]+(\d{1,99})[ \t\r]*(?:\n|\Z)")
@@ -51,19 +56,20 @@ def check_count(path: StrPath, found: int, claimed: int, limit: int | None) -> N
         warn(f"{path}: holds {found:,} vectors, though its header says {claimed:,}.")
 
 
-def decode_keys(request: Request, keys: list[bytes]) -> list[str]:
+def as_vocabulary(request: Request, keys: list[bytes], matrix: np.ndarray) -> Space:
     """Keys are UTF-8, but the original tool cuts long words short, even inside a character."""
     decoded = [key.decode(errors="backslashreplace") for key in keys]
     both = zip(keys, decoded, strict=True)
     broken = [text for key, text in both if "\\x" in text and text.encode() != key]
     if broken and request.encoding:
-        return [decode(request.path, key, request.encoding) for key in keys]
-    if broken:
+        decoded = [decode(request.path, key, request.encoding) for key in keys]
+    elif broken:
         warn(
             f"{request.path}: {len(broken):,} of {len(keys):,} keys are not UTF-8, and are kept "
             f"with escapes, as in {broken[0]}. If they are needed, name the file's --encoding."
         )
-    return decoded
+    space = Space(decoded, matrix)
+    return space if request.keys_repeat else without_repeats(request.path, space, first_wins=True)
 
 
 def read_binary(request: Request, stream: io.BufferedReader) -> Space:
@@ -90,7 +96,7 @@ def read_binary(request: Request, stream: io.BufferedReader) -> Space:
             "Download it or write it again."
         )
     check_count(path, len(keys), claimed, limit)
-    return Space(decode_keys(request, keys), matrix.finish())
+    return as_vocabulary(request, keys, matrix.finish())
 
 
 def _take_rows(
