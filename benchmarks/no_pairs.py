@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.harness import measure
 from benchmarks.sentence_vectors import SentenceVectors
-from hubless import HublessWarning, Matcher, read_vectors
+from hubless import HublessWarning, InputError, Matcher, read_vectors
 
 LANGUAGES = ("fr", "de", "cs", "ru", "ja", "hi")
 STARTS = ("nothing", "keys", "25 pairs")
@@ -35,21 +35,29 @@ class Words:
         self.few = np.random.default_rng(seed).choice(frequent, FEW, replace=False)
         self.few_targets = [min(self.right.pop(row)) for row in self.few]
 
-    def fit(self, start: str) -> Matcher:
+    def fit(self, start: str) -> Matcher | None:
         pairs = (self.x[self.few], self.y[self.few_targets]) if start == "25 pairs" else (None,) * 2
         keys = {"source_keys": self.sources, "target_keys": self.targets} if start == "keys" else {}
-        return Matcher(random_state=self.seed).fit(*pairs, self.x, self.y, **keys)
+        return aligned(self.seed, *pairs, self.x, self.y, **keys)
 
     def are_right(self, labels: np.ndarray) -> np.ndarray:
         return np.array([b in self.right[a] for a, b in zip(self.right, labels, strict=True)])
 
 
-def report(name: str, run, top: float) -> None:
-    record = run.result.record_
-    agreement = "" if record.agreement is None else f"{record.agreement:.2f}"
-    outcome = (record.seeder or "the pairs alone") if run.result.aligned_ else "FAILED"
-    figures = f"{100 * top:.1f}", f"{run.cpu_seconds:.0f}"
-    print(name, outcome, agreement, *figures, sep=" | ", flush=True)
+def aligned(seed: int, *given, **keys) -> Matcher | None:
+    try:
+        return Matcher(random_state=seed).fit(*given, **keys)
+    except InputError:
+        return None
+
+
+def report(name: str, run, queries: np.ndarray, labels: np.ndarray, are_right) -> None:
+    outcome = ["refused", "", ""]
+    if run.result:
+        record, best = run.result.record_, run.result.top_k(queries, labels, 1)[0][:, 0]
+        agreement = "" if record.agreement is None else f"{record.agreement:.2f}"
+        outcome = [record.seeder or "the pairs alone", agreement, f"{are_right(best).mean():.1%}"]
+    print(name, *outcome, f"{run.cpu_seconds:.0f}", sep=" | ", flush=True)
 
 
 def words(spaces: Path, data: Path, languages, starts, seeds) -> None:
@@ -58,9 +66,8 @@ def words(spaces: Path, data: Path, languages, starts, seeds) -> None:
         for seed in seeds:
             task = Words(spaces, data, language, seed)
             for start in starts:
-                run = measure(task.fit, start)
-                best = run.result.top_k(task.x[list(task.right)], task.y, 1)[0][:, 0]
-                report(f"{language} | {start} | {seed}", run, task.are_right(best).mean())
+                run, name = measure(task.fit, start), f"{language} | {start} | {seed}"
+                report(name, run, task.x[list(task.right)], task.y, task.are_right)
 
 
 def dictionary(spaces: Path, data: Path, languages) -> None:
@@ -88,9 +95,8 @@ def texts(vectors: SentenceVectors, seeds) -> None:
             ("the same, with 25 pairs", (x[first[:FEW]], y[first[:FEW]], x[first], y[second])),
             ("MedQuAD against banking77", (None, None, np.vstack(parts[0][:2]), parts[1][2])),
         ):
-            run = measure(Matcher(random_state=seed).fit, *given)
-            best = run.result.top_k(x[held], y[held], 1)[0][:, 0]
-            report(f"{name} | {seed}", run, (best == np.arange(HELD_OUT)).mean())
+            run = measure(aligned, seed, *given)
+            report(f"{name} | {seed}", run, x[held], y[held], np.arange(HELD_OUT).__eq__)
 
 
 def unrelated(seeds) -> None:
@@ -100,7 +106,7 @@ def unrelated(seeds) -> None:
         for seed in seeds:
             rng = np.random.default_rng(seed)
             sides = _mixture(*shape, rng), _mixture(*shape, rng)
-            claims += Matcher(random_state=seed).fit(None, None, *sides).aligned_
+            claims += aligned(seed, None, None, *sides) is not None
         print("{} x {}, {}".format(*shape), f"{claims} of {len(seeds)}", sep=" | ", flush=True)
 
 

@@ -5,18 +5,21 @@ from hubless.pipeline.job import running
 with running(snakemake) as job:
     import numpy as np
 
+    from hubless.datasets.joining import require_one_model
     from hubless.formats.folds import read_folds
     from hubless.formats.spaces import read_space
     from hubless.matcher import Matcher
     from hubless.matching.method import UNPAIRED
     from hubless.matching.model import Model
+    from hubless.matching.pairs import as_training
     from hubless.matching.storage import save_models
 
-    (source_keys, source), (target_keys, target) = map(
-        read_space, (job.input.source, job.input.target)
-    )
+    spaces = read_space(job.input.source), read_space(job.input.target)
+    (source_keys, source), (target_keys, target) = spaces
     mapping, is_inductive = job.params["mapping"], job.params["inductive"]
     same_space, spelling = bool(job.params["same_space"]), bool(job.params["spelling"])
+    if same_space:
+        require_one_model(*spaces)
     options = {"random_state": job.params["seed"], "grids": job.params["grids"]}
     matcher = Matcher(mapping, same_space=same_space, spelling=spelling, **options)
     keys = {} if is_inductive else {"source_keys": source_keys, "target_keys": target_keys}
@@ -24,6 +27,8 @@ with running(snakemake) as job:
     for train, _ in read_folds(job.input.splits):
         if is_inductive or not (models and mapping in UNPAIRED):  # which no fold's pairs change
             sample = source[np.unique(train.source)] if is_inductive else source
-            matcher.fit(source[train.source], target[train.target], sample, target, **keys)
+            pairs = source[train.source], target[train.target]
+            # A fit that fails is a result, which the tables report.
+            matcher._fit(as_training(*pairs, sample, target, **keys), strict=False)
         models.append(matcher.model_)
     save_models(job.output.model, models, job.notes())

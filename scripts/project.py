@@ -11,5 +11,5 @@ with running(snakemake) as job:
     space = read_space(job.input.space)
     projected = project(space.matrix, job.params["dimensions"], job.params["seed"])
     notes = read_notes(job.input.space)
-    space = space.replace(matrix=projected, key_heading=notes.get("key_heading"))
+    space = space.replace(matrix=projected, origin=None, key_heading=notes.get("key_heading"))
     finish_space(job, space, items=notes.get("items"))

@@ -6,4 +6,5 @@ with running(snakemake) as job:
     from hubless.formats.vectors import read_vectors
     from hubless.pipeline.finishing import finish_space
 
-    finish_space(job, read_vectors(job.file("file"), job.params["limit"], **job.params["reading"]))
+    space = read_vectors(job.file("file"), job.params["limit"], **job.params["reading"])
+    finish_space(job, space.without_zeros())

@@ -59,6 +59,20 @@ def require_finite(matrix: np.ndarray, name: str) -> np.ndarray:
     return matrix
 
 
+def zero_rows(matrix: np.ndarray) -> np.ndarray:
+    """The rows that hold only zeros. In one dimension, 0 is a number like any other."""
+    suspects = np.flatnonzero(matrix[:, 0] == 0) if matrix.shape[1] > 1 else np.empty(0, np.int64)
+    blocks = np.array_split(suspects, 1 + len(suspects) // CHECKED_AT_ONCE)
+    return np.concatenate([rows[~matrix[rows].any(axis=1)] for rows in blocks])
+
+
+def nonzero_rows(matrix: np.ndarray, name: str) -> np.ndarray | None:
+    """The other rows, or None if that is all of them."""
+    if 0 < len(zeros := zero_rows(matrix)) == len(matrix):
+        raise InputError(f"{name}: all its vectors are zeros. Make them again.")
+    return np.delete(np.arange(len(matrix)), zeros) if len(zeros) else None
+
+
 def as_count(value: object, name: str) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
         raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}.")

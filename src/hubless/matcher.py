@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from hubless.arrays import as_count, as_matrix, as_seed, require_finite
-from hubless.errors import InputError, unknown
+from hubless.arrays import as_count, as_matrix, as_seed, require_finite, zero_rows
+from hubless.errors import InputError, unknown, warn
 from hubless.formats.streams import StrPath
 from hubless.index import recent
 from hubless.index.labels import MappedLabels
@@ -22,8 +22,9 @@ from hubless.matching.embedding import Embedding, embed
 from hubless.matching.fitting import fit_model
 from hubless.matching.inputs import as_model
 from hubless.matching.method import AUTO, Method
-from hubless.matching.model import REFERENCE_SIZE, Model
+from hubless.matching.model import Model
 from hubless.matching.pairs import Keys, as_training, checked_pairs
+from hubless.matching.reference import REFERENCE_SIZE
 from hubless.matching.spelling import fit_with_spelling
 from hubless.matching.storage import save_models
 from hubless.search.blocks import gather
@@ -67,7 +68,7 @@ class Matcher(TransformerMixin, BaseEstimator):
         After "auto": each method's `outcome`, its validation `map` over the `folds` that it ran,
         and its `lead` over the chosen method on those folds.
     aligned_ : bool
-        False, with a warning, if a fit with no pairs found no alignment. Its answers are guesses.
+        False only for a saved model whose fit found no alignment. It refuses to match.
     record_ : FitRecord
         All else that `hubless fit` reports, such as `pairs`, `seeder` and `spelling_gain`.
 
@@ -110,6 +111,8 @@ class Matcher(TransformerMixin, BaseEstimator):
         target_keys: Keys = None,
     ) -> Self:
         """Tune the method by cross-validation, and fit it.
+
+        It raises `InputError` if it finds no alignment, or held-out pairs only by chance.
 
         Parameters
         ----------
@@ -154,11 +157,12 @@ class Matcher(TransformerMixin, BaseEstimator):
         Returns
         -------
         rows, scores : arrays of shape (queries, min(k, labels))
-            The rows of `labels` and their scores, the best and highest first.
+            The rows of `labels` and their scores, the best and highest first. A label of only
+            zeros is never an answer, and does not count.
         """
         checked = self._checked(queries, 0, query_keys)
         ranked = self.model_.with_keys(labels, label_keys, 1, "labels")
-        return recent.top_k(self.model_, checked, ranked, as_count(k, "k"))
+        return recent.top_k(self.model_.require_aligned(), checked, ranked, as_count(k, "k"))
 
     def assign(
         self,
@@ -178,7 +182,7 @@ class Matcher(TransformerMixin, BaseEstimator):
             -1 where the confidence is below `min_confidence`. At 0, as many as possible are paired.
         """
         x, y = self._checked(queries, 0, query_keys), self._checked(labels, 1, label_keys)
-        return assign(self.model_, x, y, min_confidence)
+        return assign(self.model_.require_aligned(), x, y, min_confidence)
 
     def score(
         self,
@@ -232,7 +236,11 @@ class Matcher(TransformerMixin, BaseEstimator):
         indexed = self._checked(labels, 1, label_keys)
         if not len(indexed):
             raise InputError("labels has no rows, so there is nothing to index.")
-        return embed(self.model_, indexed, width)
+        if len(zeros := zero_rows(indexed[:, : self.model_.dimensions[1]])):
+            raise InputError(
+                f"row {zeros[0]} of labels is all zeros, and would be a hub. Remove it."
+            )
+        return embed(self.model_.require_aligned(), indexed, width)
 
     def save(self, path: StrPath) -> None:
         """Write one Parquet file, whole or not at all."""
@@ -243,7 +251,11 @@ class Matcher(TransformerMixin, BaseEstimator):
     def load(cls, path: StrPath) -> Self:
         """Read a model of `save`, `hubless fit` or the workflow. Nothing is unpickled."""
         model = as_model(Path(path))
-        record = model.record
+        if (record := model.record).calibration:
+            warn(
+                "this is a model of classes, and matching ignores its calibration, which favours "
+                "the seen classes. Use hubless.ZeroShotClassifier."
+            )
         parameters: dict[str, Any] = record.parameters or {
             "method": record.asked,
             "random_state": record.seed,
@@ -261,7 +273,7 @@ class Matcher(TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
-    def _fit(self, training: Training, must_align: bool = False) -> Self:
+    def _fit(self, training: Training, strict: bool = True) -> Self:
         method = Method.parse(self.method)
         parameters: dict[str, Any] = {
             "method": str(method),
@@ -278,7 +290,7 @@ class Matcher(TransformerMixin, BaseEstimator):
             parameters["grids"] = grids
         training = replace(training, seed=seed, same_space=bool(self.same_space), grids=grids)
         fit = fit_with_spelling if self.spelling else fit_model
-        model = fit(method, training, size, must_align=must_align)
+        model = fit(method, training, size, strict=strict)
         settings = model.correction_settings | parameters["correction_settings"]
         model = replace(model, correction_settings=settings)
         return self._set_model(model.with_record(parameters=parameters))

@@ -135,11 +135,11 @@ def test_examples_of_no_known_class_are_counted_and_left_out():
     assert "to 158 pairs" in result.stdout
 
 
-def test_vectors_of_another_model_or_revision_are_warned_of():
+def test_vectors_of_another_model_or_revision_are_refused():
     assert "warning" not in classify("--json").stderr
     for change in ({"model": "b/model", "revision": "2" * 40}, {"revision": "2"}, {"prompt": "x"}):
         write("other.parquet", TEST.x, None, ORIGIN._replace(**change))
-        assert "other.parquet: was encoded" in classify("--json", examples="other.parquet").stderr
+        assert "other.parquet: was encoded" in classify(examples="other.parquet", status=2).stderr
 
 
 def test_a_model_of_pairs_ranks_without_probabilities():

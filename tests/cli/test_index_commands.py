@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 
 import hubless
 from hubless.cli.app import app
-from hubless.encoding.encoders import Encoded
 from hubless.formats.encoded import Origin, encoded_rows, write_encoded
+from hubless.formats.items import Encoded
 
 X, Y = two_views(300, (40, 40), noise=0.5)
 SOURCES, TARGETS = [f"s{row}" for row in range(300)], [f"t{row}" for row in range(298)]
@@ -162,8 +162,8 @@ def test_texts_are_encoded_as_the_source_was(monkeypatch):
 
 
 @pytest.mark.parametrize("command", ["match", "evaluate", "export", "index"])
-def test_swapped_files_are_warned_of_and_the_right_ones_are_not(command):
-    def warnings(source, target):
+def test_swapped_files_are_refused_and_the_right_ones_are_not(command):
+    def messages(source, target, status=0):
         Path("pairs.tsv").write_text(f"{source[0]}1\t{target[0]}2\n")
         arguments = {
             "match": (source, target, f"{source[0]}1"),
@@ -171,10 +171,10 @@ def test_swapped_files_are_warned_of_and_the_right_ones_are_not(command):
             "export": (source, target, "-o", "out"),
             "index": (target, "-o", "out"),
         }[command]
-        return run(command, "model", *arguments).stderr
+        return run(command, "model", *arguments, status=status).stderr
 
-    assert warnings("source.vec", "target.vec") == ""
-    assert warnings("target.vec", "source.vec").count("not swapped") == 1
+    assert messages("source.vec", "target.vec") == ""
+    assert "They are swapped" in messages("target.vec", "source.vec", status=2)
 
 
 def test_export_leaves_only_its_files():

@@ -1,6 +1,7 @@
-"""Everything that loads PyTorch, in one file, so that it is loaded once."""
+"""Encoding with real pretrained models."""
 
 import json
+import os
 import shutil
 import signal
 import sqlite3
@@ -203,7 +204,7 @@ def test_a_folders_revision_follows_its_files_and_not_its_place(library):
     assert load_encoder("second", TEXTS).origin.revision == origin.revision
     pooling = Path("first/1_Pooling/config.json")
     pooling.write_text(pooling.read_text().replace('"mean"', '"cls"'))
-    with pytest.warns(HublessWarning, match="has changed"):
+    with pytest.raises(InputError, match="has changed"):
         raw_queries.encode_queries(["a text"], origin)
 
 
@@ -278,7 +279,8 @@ def test_what_cannot_be_encoded_is_refused(items, options, message):
 def test_a_role_takes_the_models_own_prompt(library, monkeypatch):
     monkeypatch.setattr(library, "prompts", {"query": "ask: ", "passage": "tell: "})
     library.save("own")
-    shutil.copytree("own", "e5-small-v2")
+    library.prompts = {}
+    library.save("e5-small-v2")
     for model, role, given, prompt in [
         ("own", "query", None, "ask: "),
         ("own", "document", None, "tell: "),
@@ -300,6 +302,69 @@ def test_texts_go_from_lists_to_answers_with_no_file():
         classifier.fit(vectors, ["bread", "bread", "bikes", "bikes"])
     asked = ["A flat tyre", "Sourdough", "A flat tyre"]
     assert classifier.predict(asked).tolist() == ["bikes", "bread", "bikes"]
-    with pytest.warns(HublessWarning, match="ignores its calibration"):
-        found = hubless.match(classifier, {"q": "A pot of oolong"}, classes, k=1)
+    with pytest.raises(InputError, match="ignores its calibration"):
+        hubless.match(classifier, {"q": "A pot of oolong"}, classes, k=1)
+    found = hubless.match(classifier, {"q": "A pot of oolong"}, classes, k=1, candidates=["tea"])
     assert found.row(0)[:3] == ("q", 1, "tea")
+
+
+@pytest.mark.parametrize("options", [{"role": "document"}, {"prompt": "passage: "}, {}])
+def test_a_typed_query_is_encoded_as_a_query(options, library, monkeypatch):
+    monkeypatch.setattr(library, "prompts", {"query": "query: ", "document": "passage: "})
+    library.save("own")
+    documents = hubless.encode(
+        ["Knead the dough", "Oil the chain"], Path("own").resolve(), **options
+    )
+    with pytest.warns(HublessWarning, match="no sample"):
+        model = hubless.fit(documents, documents, same_space=True)
+    expected = hubless.match(model, library.encode(["query: bread"]), documents)
+    found = hubless.match(model, ["bread"], documents)
+    np.testing.assert_allclose(found["score"], expected["score"], atol=1e-5)
+
+
+def test_texts_that_differ_only_past_the_models_length_get_their_own_vectors(library):
+    start = "This notice applies to everyone. " * 60
+    texts = [start + "Knead the dough and bake it.", start + "Oil the chain.", "cat " * 400]
+    with pytest.warns(HublessWarning, match="3 of 3 texts"):
+        matrix = hubless.encode(texts, TEXT_MODEL).matrix
+    assert np.subtract(*library.encode(["bread", "bicycle"])) @ (matrix[0] - matrix[1]) > 0.01
+    np.testing.assert_allclose(matrix[2], library.encode(texts[2]), atol=1e-4)
+
+
+def test_the_rows_of_two_text_files_are_not_joined():
+    lines = [f"note {number} about {number * 7919 % 101}" for number in range(60)]
+    Path("all.txt").write_text("\n".join(lines))
+    Path("some.txt").write_text("\n".join(lines[:39] + lines[40:41]))
+    for path, options in (("all.txt", ()), ("some.txt", ()), ("all.txt", ("--limit", 40))):
+        encode(path, *options, output=f"{path}{len(options)}.parquet")
+    command = "migrate", "all.txt0.parquet", "--queries", "all.txt0.parquet"
+    assert "row numbers" in run(*command, "some.txt0.parquet", status=2).stderr
+    assert "from 40 of 60" in run(*command, "all.txt2.parquet").stdout
+
+
+def test_a_resumed_run_reuses_no_vector_of_another_folders_photo(monkeypatch):
+    from PIL import Image
+
+    for colour in ("red", "blue"):
+        Path(colour).mkdir()
+        Image.new("RGB", (40, 40), colour).save(f"{colour}/0.bmp")
+        os.utime(f"{colour}/0.bmp", (1, 1))
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("hubless.encoding.journal.write_encoded", lambda *_: 1 / 0)
+        hubless.encode("red", PHOTO_MODEL, output="out.parquet")
+    encode("blue", model=PHOTO_MODEL)
+    expected = hubless.encode("blue", PHOTO_MODEL).matrix
+    np.testing.assert_array_equal(read_space("out.parquet").matrix, expected)
+
+
+def test_long_names_that_end_alike_have_their_own_journals():
+    assert journal_of("a" + 70 * "x" + ".parquet") != journal_of("b" + 70 * "x" + ".parquet")
+
+
+def test_a_cache_of_sentence_transformers_own_is_used(library, monkeypatch):
+    library.save(f"home/models--someone--model/snapshots/{40 * 'a'}")
+    Path("home/models--someone--model/refs").mkdir()
+    Path("home/models--someone--model/refs/main").write_text(40 * "a")
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", "home")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert hubless.encode(["a text"], "someone/model").origin.revision == 40 * "a"

@@ -93,7 +93,7 @@ FORMS = {
 def read(folder, data, source=SOURCE, target=TARGET, **options):
     (folder / "pairs").write_bytes(data.encode() if isinstance(data, str) else data)
     pairs = pair_rows(folder / "pairs", source, target, **options)
-    return list(zip(pairs.source.tolist(), pairs.target.tolist(), strict=True)), *pairs[2:]
+    return list(zip(pairs.source.tolist(), pairs.target.tolist(), strict=True)), *pairs[2:4]
 
 
 @pytest.mark.parametrize("form", FORMS)

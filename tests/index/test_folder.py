@@ -66,8 +66,8 @@ def test_a_killed_save_leaves_the_old_index_and_the_next_one_tidies(saved):
     code = """
 import os, sys
 from hubless.index import folder, index
-folder.write_text = lambda *_: os.kill(os.getpid(), 9)
 loaded = index.Index.load(sys.argv[1])
+folder._own_checksum = lambda *_: os.kill(os.getpid(), 9)
 loaded.remove(["t1"])
 loaded.save(sys.argv[1])
 """
@@ -81,8 +81,10 @@ loaded.save(sys.argv[1])
 def test_readers_and_rival_writers_only_ever_see_a_whole_index(saved):
     index, path = saved
     other = Index(fitted("ridge-yx"), LABELS)
+    parts = (index.model, LABELS[:300], KEYS[:300]), (other.model, LABELS)
+    rebuilt = [Index(*given) for given in 4 * parts]
     with ThreadPoolExecutor(2) as pool:
-        saves = [pool.submit(one.save, path) for one in 4 * [index, other]]
+        saves = [pool.submit(one.save, path) for one in rebuilt]
         while not all(save.done() for save in saves):
             loaded = Index.load(path)
             assert_same_answers(loaded, index if len(loaded) == 300 else other)

@@ -1,3 +1,4 @@
+import os
 import pickle
 import re
 import traceback
@@ -49,7 +50,7 @@ def test_plain_sql_ranks_with_the_correction(method, server):
     assert found == Index(matcher, LABELS, KEYS).search(QUERIES[:5])[0].tolist()
 
 
-@pytest.mark.parametrize("name", ['x"; DROP TABLE mine; --', "100% $1 {a} it's", "Käse.Brot"])
+@pytest.mark.parametrize("name", ['x"; DROP TABLE mine; --', "100% $1 {a} it's", "Käse-Brot"])
 def test_a_tables_name_stays_text(name, server):
     server.query("CREATE TABLE IF NOT EXISTS mine AS SELECT 1")
     url = f"{server.url}?table={quote(name)}&sslmode=disable"
@@ -151,3 +152,75 @@ def test_it_gives_back_the_vectors_that_the_exact_back_end_does(server):
     wanted = [*KEYS[::-7], "absent"]
     assert exact.vectors_of(wanted)[0].tolist() == KEYS[::-7][::-1].tolist()
     np.testing.assert_equal(table.vectors_of(wanted), exact.vectors_of(wanted))
+
+
+@pytest.mark.parametrize("method", ["ridge-yx+csls", "ridge-xy"], ids=["same width", "another"])
+def test_a_rebuild_keeps_the_users_columns_indexes_and_grants(method, server):
+    table = f"own_{len(method)}"
+    url = f"{server.url}?table={table}"
+    Index(fitted("ridge-yx"), LABELS[:300], KEYS[:300], url)
+    server.query(
+        f"ALTER TABLE {table} ADD note text; UPDATE {table} SET note = 'on ' || key; "
+        f"CREATE INDEX {table}_notes ON {table} (note); GRANT SELECT ON {table} TO PUBLIC; "
+        f"CREATE INDEX {table}_hnsw ON {table} USING hnsw (embedding vector_ip_ops)"
+    )
+    rows = np.arange(399, 99, -1)
+    rebuilt = Index(fitted(method), LABELS[rows], KEYS[rows], url)
+    assert rebuilt.keys.tolist() == KEYS[rows].tolist()
+    assert_same_answers(rebuilt, Index(fitted(method), LABELS[rows], KEYS[rows]))
+    notes = server.query(f"SELECT key, note FROM {table} WHERE note IS NOT NULL")
+    assert set(notes) == {(key, f"on {key}") for key in KEYS[100:300]}
+    assert len(server.query("SELECT 1 FROM pg_indexes WHERE tablename = $1", table)) == 3
+    assert server.query("SELECT has_table_privilege('public', $1, 'SELECT')", table) == [(True,)]
+
+
+def test_a_users_hnsw_index_changes_no_answer(server):
+    url = f"{server.url}?table=hnsw&options={quote('-c enable_seqscan=off')}"
+    index = Index(fitted("ridge-yx+csls"), LABELS, KEYS, url)
+    server.query("CREATE INDEX ON hnsw USING hnsw (embedding vector_ip_ops)")
+    assert_same_answers(index, Index(fitted("ridge-yx+csls"), LABELS, KEYS), k=100)
+
+
+def test_a_rebuild_whose_save_fails_leaves_the_working_index(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    url = f"{server.url}?table=working"
+    Index(fitted("ridge-yx"), LABELS[:100], backend=url, output=tmp_path)
+
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("hubless.index.folder.save_models", full_disk)
+    with pytest.raises(InputError, match="No space"):
+        Index(fitted("ridge-xy"), LABELS, backend=url, output=tmp_path)
+    assert_same_answers(Index.load(tmp_path), Index(fitted("ridge-yx"), LABELS[:100]))
+
+
+def test_a_schema_and_sqlalchemys_url(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    server.query('CREATE SCHEMA "My app"')
+    url = server.url.replace("postgresql:", "postgresql+psycopg2:") + "?table=My%20app.labels"
+    for _ in range(2):
+        Index(fitted("ridge-yx"), LABELS, backend=url, output=tmp_path)
+    assert server.query('SELECT count(*) FROM "My app".labels') == [(400,)]
+    assert_same_answers(Index.load(tmp_path), Index(fitted("ridge-yx"), LABELS))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_forked_processes_get_their_own_answers(server):
+    index = Index(fitted("ridge-yx"), LABELS, backend=server.url)
+    expected = index.search(QUERIES[:90], 1)[0]
+
+    def is_right(rows):
+        return all((index.search(QUERIES[[row]], 1)[0] == expected[row]).all() for row in rows)
+
+    children = []
+    for start in (0, 30):
+        if not (child := os.fork()):
+            try:
+                os._exit(0 if is_right(range(start, start + 30)) else 1)
+            finally:
+                os._exit(2)
+        children.append(child)
+    assert is_right(range(60, 90))
+    assert [os.waitpid(child, 0)[1] for child in children] == [0, 0]
+    assert is_right(range(3))

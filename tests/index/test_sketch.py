@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from toy_classes import toy_classes
 
 from hubless.matching.sketch import Sketch
 
@@ -49,3 +50,10 @@ def test_the_nearer_mean_tells_two_like_spaces_apart():
     assert sketches[1].is_far_nearer(second, sketches[0])
     assert not sketches[1].is_far_nearer(first[:40], sketches[0])
     assert not sketches[0].is_far_nearer(first, sketches[0])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_standardised_vectors_are_not_taken_for_another_models(seed):
+    vectors = toy_classes(each=8, seed=seed).x
+    vectors = (vectors - vectors[::2].mean(axis=0)) / vectors[::2].std(axis=0)
+    assert not stored(vectors[::2]).looks_like_another_model(vectors[1::2])

@@ -99,16 +99,21 @@ def test_two_spaces_are_assigned_through_their_mapping():
 
 
 @settings(max_examples=30)
-@given(st.integers(0, 14), st.integers(0, 14), st.sampled_from([0.0, 1e-200, 1.0, 1e200]))
+@given(st.integers(0, 14), st.integers(0, 14), st.sampled_from([1e-200, 1.0, 1e200]))
 def test_any_sizes_pair_all_that_can_be_paired(matcher, height, width, scale):
     x, y = noisy_copies(14, 0.1)
     rows, confidence = matcher.assign(scale * (x[:height] - 1), scale * y[:width], 0)
     assert len(set(rows) - {-1}) == (rows >= 0).sum() == min(height, width)
     assert ((confidence >= 0) & (confidence <= 1)).all()
-    if scale:
-        both = min(height, width)
-        assert rows[:both].tolist() == list(range(both))
-        assert (confidence[:both] > 0.5).all()
+    both = min(height, width)
+    assert rows[:both].tolist() == list(range(both))
+    assert (confidence[:both] > 0.5).all()
+
+
+def test_vectors_that_are_all_zeros_are_refused(matcher):
+    x, y = noisy_copies(14, 0.1)
+    with pytest.raises(InputError, match="all its vectors are zeros"):
+        matcher.assign(0 * x, y, 0)
 
 
 @pytest.mark.parametrize("threshold", [-0.1, 50, float("nan"), "high"])

@@ -11,7 +11,7 @@ from sklearn.utils import estimator_checks
 from toy_spaces import examples_of_classes, two_views
 
 from hubless import HublessWarning, InputError, Matcher
-from hubless.mappings.registry import MAPPINGS, recipe_of
+from hubless.mappings.registry import MAPPINGS
 from hubless.search.corrections.registry import CORRECTIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore::hubless.HublessWarning")
@@ -127,12 +127,12 @@ def test_warnings_name_few_pairs_and_the_top_of_the_grid(monkeypatch):
     x, y = two_views(20, (30, 30))
     with pytest.warns(HublessWarning, match=r"fewer pairs \(20\) than dimensions \(30\)"):
         Matcher("ridge-yx").fit(x, y)
-    monkeypatch.setitem(recipe_of("ridge-yx").grid, "penalty", (1e4, 1e3))
     monkeypatch.setattr(
-        "hubless.matching.selection.tuning.grid_scores", lambda *_: np.array([9.0, 1.0])
+        "hubless.matching.selection.tuning.grid_scores", lambda *_: np.array([1.0, 9.0])
     )
     with pytest.warns(HublessWarning, match="10000, is the top of the grid"):
-        assert Matcher("ridge-yx").fit(*two_views()).settings_["penalty"] == 1e4
+        matcher = Matcher("ridge-yx", grids={"ridge-yx": {"penalty": [1e4, 1e3]}})
+        assert matcher.fit(*two_views()).settings_["penalty"] == 1e4
 
 
 @pytest.mark.parametrize("method", MAPPINGS)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import reference
+import scipy.sparse
 from scipy.stats import skew, spearmanr
 from sklearn.datasets import make_blobs, make_swiss_roll
 from sklearn.manifold import TSNE, Isomap
@@ -73,3 +74,8 @@ def test_bad_input_raises_the_one_exception():
     ]:
         with pytest.raises(InputError, match=message):
             NeighborsTransformer(**options).fit(rows)
+
+
+def test_sparse_input_is_refused_with_the_remedy():
+    with pytest.raises(InputError, match="toarray"):
+        NeighborsTransformer().fit(scipy.sparse.eye_array(40, format="csr"))

@@ -7,7 +7,7 @@ import pytest
 from toy_spaces import two_views, write_vectors
 from typer.testing import CliRunner
 
-from hubless import HublessWarning, InputError, Matcher
+from hubless import InputError, Matcher
 from hubless.cli.app import app
 from hubless.mappings.seeders import centres, search
 from hubless.mappings.seeders.growing import best_in_blocks
@@ -83,8 +83,8 @@ def test_shared_keys_align_what_structure_cannot():
     matcher = Matcher("ridge-yx").fit(None, None, x, y, **named)
     assert (matcher.method_, matcher.model_.record.seeder) == ("ridge-yx", search.KEYS)
     assert top_1(matcher, x, y) > 0.8
-    with pytest.warns(HublessWarning, match="no alignment"):
-        assert not Matcher("no-pairs-no-keys").fit(x, y, x, y, **named).aligned_
+    with pytest.raises(InputError, match="no alignment"):
+        Matcher("no-pairs-no-keys").fit(x, y, x, y, **named)
 
 
 @pytest.mark.parametrize(("shared", "is_grown"), [(100, True), (200, False)])
@@ -99,13 +99,10 @@ def test_a_minority_of_shared_keys_is_grown_and_a_majority_is_taken_as_given(sha
 
 
 @pytest.mark.parametrize("shape", [(300, 8, 6), (300, 32, 300)], ids=["clusters", "one cloud"])
-def test_no_success_is_claimed_for_unrelated_spaces(shape, tmp_path):
+def test_no_success_is_claimed_for_unrelated_spaces(shape):
     x, y = topics(*shape, seed=1), topics(*shape, seed=2)
-    with pytest.warns(HublessWarning, match="no alignment was found.*25 pairs"):
-        matcher = Matcher().fit(source_vocabulary=x, target_vocabulary=y)
-    assert matcher.aligned_ is False
-    matcher.save(tmp_path / "model.parquet")
-    assert Matcher.load(tmp_path / "model.parquet").aligned_ is False
+    with pytest.raises(InputError, match=r"no alignment was found.*25 pairs"):
+        Matcher().fit(source_vocabulary=x, target_vocabulary=y)
 
 
 def test_every_other_fit_is_aligned(tmp_path):

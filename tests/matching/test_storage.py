@@ -77,11 +77,10 @@ def test_a_failed_save_leaves_the_earlier_model(tmp_path, monkeypatch):
     matcher.save(tmp_path / "model")
     before = (tmp_path / "model").read_bytes()
 
-    def fill_the_disk(table, sink, **options):
-        sink.write(b"PAR1")
+    def fill_the_disk(*arguments):
         raise OSError(28, "")
 
-    monkeypatch.setattr("pyarrow.parquet.write_table", fill_the_disk)
+    monkeypatch.setattr("pyarrow.parquet.ParquetWriter.write_table", fill_the_disk)
     with pytest.raises(InputError, match="No space left"):
         matcher.save(tmp_path / "model")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]

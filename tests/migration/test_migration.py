@@ -312,3 +312,24 @@ def test_an_index_that_cannot_serve_a_migration_is_refused(migration):
         migration.search(AFTER, index, old_queries=BEFORE)
     with pytest.raises(InputError, match="key 100, which the index does not have"):
         migration.search(AFTER, index, done=([99, 100], NEW[99:101]))
+
+
+@pytest.mark.parametrize("done", [400, 1200])
+def test_no_row_says_yes_to_a_new_model_that_measures_worse(done):
+    answers, rows = np.column_stack([np.arange(600), RIGHT]), np.arange(done)
+    # The two models change places, so the new one is the worse.
+    fitted = Migration().fit(OLD[rows], NEW[rows], NEW, BEFORE, AFTER, rows=rows, answers=answers)
+    old, *others = fitted.report_["routes"]
+    assert fitted.report_["models"]["new"]["ndcg10"] < fitted.report_["models"]["old"]["ndcg10"]
+    for row in others:
+        assert (row["switch"] == "yes") == all(
+            row.get(m, -1) >= old[m] for m in ("ndcg10", "mrr10")
+        )
+    assert "The new model is the worse one" in fitted.report_["verdict"]
+
+
+def test_documents_that_stand_in_for_queries_never_say_to_switch():
+    with pytest.warns(HublessWarning, match="stand in"):
+        report = Migration().fit(NEW[:380], NEW[:380], NEW[:400]).report_
+    assert report["now"]["low"] > 75  # which would do with real queries
+    assert not report["switch"]

@@ -68,7 +68,7 @@ def test_min_recall_is_a_gate():
     assert json.loads(run(*MIGRATE, "--min-recall", "0.2", "--json").stdout)["passed"]
     assert "99% is not met" in run(*MIGRATE, "--min-recall", "99", status=1).stdout
     write_space("new", Space(KEYS.tolist(), NEW))
-    assert "can search alone" in run(*MIGRATE, "--min-recall", "1").stdout
+    assert "All documents are embedded again" in run(*MIGRATE, "--min-recall", "1").stdout
 
 
 def test_keys_that_do_not_join_are_named():
@@ -92,4 +92,5 @@ def test_evaluate_warns_that_documents_are_too_easy_a_test():
     write_space("twin", Space(KEYS.tolist(), OLD[:, ::-1]))
     Path("pairs.tsv").write_text("".join(f"{key}\t{key}\n" for key in KEYS[:200]))
     run("fit", "twin", "old", "pairs.tsv", "-o", "model", "--method", "procrustes")
-    assert "is saturated" in run("evaluate", "model", "twin", "old", "pairs.tsv").stderr
+    Path("held.tsv").write_text("".join(f"{key}\t{key}\n" for key in KEYS[200:]))
+    assert "is saturated" in run("evaluate", "model", "twin", "old", "held.tsv").stderr

@@ -52,7 +52,9 @@ def check(line):
         assert_holds(*(list(map(float, DECIMAL.findall(text))) for text in (now, then)))
 
 
-def test_every_command_prints_what_it_did():
+def test_every_command_prints_what_it_did(monkeypatch):
+    # The release kept the sample queries themselves, which alone moves the scores of a new fit.
+    monkeypatch.setattr("hubless.matching.reference.group_means", lambda queries: queries)
     for line in PRINTED:
         check(line)
 

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from hubless.arrays import as_count, as_seed, validated
 from hubless.classification.fitting import Labelled, fit_classes
 from hubless.classification.ranking import Classified, classify
+from hubless.datasets.joining import require_one_model
 from hubless.encoding.queries import are_texts
 from hubless.errors import InputError, require_choice, warn
 from hubless.formats.examples import class_rows, one_row_per_class, warn_of_unknown_classes
@@ -96,6 +97,8 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("fit requires y to be passed, but the target y is None.")
         classes = Space(named, np.eye(len(named))) if self.classes is None else self._read(named)
 
+        if self.same_space:
+            require_one_model(examples, classes)
         right = class_rows(examples.classes, classes.keys)
         if (right < 0).all():
             raise InputError(
@@ -196,7 +199,7 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):
         given = self.classes
         if isinstance(given, Mapping):
             given = {_as_text(name): vector for name, vector in given.items()}
-        return one_row_per_class(as_space(given, "classes", examples=True), seen)
+        return one_row_per_class(as_space(given, "classes", examples=True), seen).without_zeros()
 
     def _set_model(self, model: Model, classes: Space, y: np.ndarray | None) -> Self:
         # Names are text inside, and are given back in the type in which they came.

@@ -17,8 +17,9 @@ from hubless.mappings.registry import recipe_of
 from hubless.mappings.training import Training
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import AUTO, Method
-from hubless.matching.model import Model, reference_set
+from hubless.matching.model import Model
 from hubless.matching.record import Calibration
+from hubless.matching.reference import reference_set
 from hubless.matching.selection.classes import DEFAULT
 from hubless.matching.selection.tuning import refit
 

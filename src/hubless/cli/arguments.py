@@ -48,7 +48,7 @@ PAIRS_HELP = "A file with a key of SOURCE and its key of TARGET on each line."
 K = Annotated[int, option("N", "How many answers to give for each query.", "-k", min=1)]
 Answers = Annotated[
     Path | None,
-    output_option("FILE", "Write the answers to a .csv, .tsv or .parquet file, not to the screen."),
+    output_option("FILE", "Write the answers to a .csv, .tsv or .parquet file, or to a .trec run."),
 ]
 Limit = Annotated[int | None, option("N", "Read only the first N vectors of each file.", min=1)]
 Seed = Annotated[int, option("N", "The seed of all random choices.", min=0, max=2**32 - 1)]
@@ -93,12 +93,12 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
     return expanded
 
 
-def check_table_output(output: Path | None, *inputs: Any) -> None:
+def check_table_output(output: Path | None, *inputs: Any, of_answers: bool = False) -> None:
     if output:
         from hubless.formats.spreadsheets import check_ending
 
-        check_ending(output)
-        check_output(output, *inputs)
+        check_ending(output, of_answers)
+        check_output(output, *inputs, kind="a table")
 
 
 def _for_each(count: int, flag: str, given: list[str] | None) -> list[str | None]:

@@ -29,7 +29,10 @@ def classify(
         str, option("all|unseen", "Choose from all classes, or only those that had no examples.")
     ] = "all",
     k: Annotated[int, option("N", "How many classes to give each example.", "-k", min=1)] = 5,
-    output: args.Answers = None,
+    output: Annotated[
+        Path | None,
+        args.output_option("FILE", "Write the answers to a .csv, .tsv or .parquet file."),
+    ] = None,
     as_json: args.AsJson = False,
     class_column: Annotated[
         str | None,

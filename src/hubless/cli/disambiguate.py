@@ -12,6 +12,7 @@ from hubless.errors import InputError
 from hubless.names.registry import DEFAULT_METHOD, LABEL_FREE
 
 METHOD_NAMES = ", ".join(LABEL_FREE)
+PEOPLE_HEADINGS = {"cluster", "name", "records", "name_forms"}
 SHOWN_NAMES = 50
 
 
@@ -60,7 +61,9 @@ def disambiguate(
       hubless disambiguate scopus.csv pubmed.nbib -o wang.csv --name "W. Wang"
     """
     args.check_table_output(output, *records)
-    people = people or output.with_suffix(f".people{output.suffix}")
+    if people is None:
+        people = output.with_suffix(f".people{output.suffix}")
+        _refuse_to_replace_other_data(people)
     args.check_table_output(people, *records)
     if people.resolve() == output.resolve():
         raise InputError(f"{people}: is also the output. Give --people another file.")
@@ -71,6 +74,16 @@ def disambiguate(
         show_table(result.records, output)
         show_table(result.people, people)
     print(json.dumps(result.summary) if as_json else _as_text(result.summary))
+
+
+def _refuse_to_replace_other_data(people: Path) -> None:
+    from hubless.formats.spreadsheets import written_headings
+
+    if people.is_file() and not set(written_headings(people)) >= PEOPLE_HEADINGS:
+        raise InputError(
+            f"{people}: is not a table of people that hubless wrote, and would be lost. "
+            "Name another file with --people."
+        )
 
 
 def _field_and_heading(option: str) -> tuple[str, str]:

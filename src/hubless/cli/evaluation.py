@@ -9,6 +9,8 @@ from hubless.cli import arguments as args
 from hubless.cli.arguments import argument, option
 from hubless.cli.console import working
 
+MEASURES = {"map": "MAP", "acc1": "Acc@1", "acc10": "Acc@10", "ndcg10": "nDCG@10"}
+MEASURES |= {"mrr10": "MRR@10", "recall10": "R@10", "recall100": "R@100"}
 ADVICE = {
     "slight": "Labels are retrieved about evenly, so a correction would change little.",
     "moderate": "Some labels crowd out others. A correction such as csls may well help.",
@@ -69,17 +71,27 @@ def diagnose(
 def _evaluation_text(figures: dict[str, Any]) -> str:
     mark = " (needs all queries at once)" if figures["needs_all_queries"] else ""
     mark += " with spelling" * figures["spelling"]
-    distinct = "\nwithout identical strings: MAP {map_distinct:.1f}%, Acc@1 {acc1_distinct:.1f}%"
-    distinct *= "map_distinct" in figures
-    return (
-        "{method}{mark}, ranking {candidates:,} candidates\n"
+    lines = [
+        "{method}{mark}, ranking {candidates:,} candidates",
         "coverage  {coverage:5.1f}%  {queries:,} of {queries_in_file:,} queries, "
-        "{pairs:,} of {pairs_in_file:,} pairs\n"
-        "MAP       {map:5.1f}%\n"
-        "Acc@1     {acc1:5.1f}%\n"
-        "Acc@10    {acc10:5.1f}%\n"
-        "hubness   N1 skewness {n1:.2f}, N10 skewness {n10:.2f}" + distinct
-    ).format(mark=mark, **figures)
+        "{pairs:,} of {pairs_in_file:,} pairs",
+    ]
+    if figures["pairs_fitted"]:
+        lines.append("left out  {pairs_fitted:,} pairs that the model was fitted to")
+    for name, title in MEASURES.items():
+        beside = f"  cosine {figures['cosine'][name]:5.1f}%" if "cosine" in figures else ""
+        lines.append(f"{title:10}{figures[name]:5.1f}%{beside}")
+    lines.append("hubness   N1 skewness {n1:.2f}, N10 skewness {n10:.2f}")
+    if "lead" in figures:
+        lines.append(
+            "lead over the cosine: {lead[ndcg10]:+.1f} nDCG@10, with a 95% interval of "
+            "{lead[low]:+.1f} to {lead[high]:+.1f}"
+        )
+    if "map_distinct" in figures:
+        lines.append(
+            "without identical strings: MAP {map_distinct:.1f}%, Acc@1 {acc1_distinct:.1f}%"
+        )
+    return "\n".join(lines).format(mark=mark, **figures)
 
 
 def _diagnosis_text(summary: dict[str, Any]) -> str:

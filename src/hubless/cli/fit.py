@@ -57,7 +57,7 @@ def fit(
       hubless fit questions.parquet passages.parquet -o model.parquet --same-space
       hubless fit photos.parquet classes.parquet -o model.parquet
     """
-    check_output(output, source, target, pairs)
+    check_output(output, source, target, pairs, kind="a model")
     sources, targets = reading.files(source, target, limit=limit)
     how: dict[str, Any] = {"method": method, "same_space": same_space, "spelling": spelling}
     with working():

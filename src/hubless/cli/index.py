@@ -46,8 +46,7 @@ def index(
     backend = _with_table(backend, output) if backend_name(backend) == "pgvector" else backend
     labels, sample = reading.files(target, queries, limit=limit)
     with working():
-        built = hubless.Index(model, labels, backend=backend, sample_queries=sample)
-        built.save(output)
+        built = hubless.Index(model, labels, backend=backend, sample_queries=sample, output=output)
     print(f"Saved {output}: {built.description}.")
 
 
@@ -69,7 +68,7 @@ def search(
       hubless search en-index de.vec -k 5
       hubless search passages "How do I reset my password?"
     """
-    args.check_table_output(output, queries)
+    args.check_table_output(output, folder, queries, of_answers=True)
     [file] = reading.files(queries, limit=limit)
     with working():
         answers = hubless.Index.load(folder).match(replace(file, texts=texts), k)

@@ -62,7 +62,7 @@ def match(
     """
     if min_confidence is not None and not one_to_one:
         raise InputError("--min-confidence goes with --one-to-one. Add that, or leave it out.")
-    args.check_table_output(output, model, source, target, candidates)
+    args.check_table_output(output, model, source, target, candidates, of_answers=True)
     from hubless.encoding.queries import needs_encoding
     from hubless.matching.inputs import as_model
 

@@ -60,7 +60,7 @@ def migrate(
     paths = [old, new, queries, old_queries]
     args.check_table_output(order, *paths, qrels)
     if output:
-        check_output(output, *paths, qrels)
+        check_output(output, *paths, qrels, kind="a model")
     if output and order and output.resolve() == order.resolve():
         raise InputError(f"{output}: is both -o and --order. Give each its own file.")
     files = [*reading.files(*paths), qrels]
@@ -92,7 +92,7 @@ def adapt(
     Example:
       hubless adapt move.parquet questions.parquet -o adapted.parquet
     """
-    check_output(output, model, queries)
+    check_output(output, model, queries, kind="vectors")
     from hubless.formats.spaces import write_space
 
     [file] = reading.files(queries)
@@ -122,7 +122,7 @@ def halfway(
       hubless halfway move.parquet old.parquet questions.parquet --new new.parquet
     """
     paths = [old, queries, new, old_queries]
-    args.check_table_output(output, model, *paths)
+    args.check_table_output(output, model, *paths, of_answers=True)
     files = reading.files(*paths)
     files[1] = replace(files[1], texts=texts)
     with working():

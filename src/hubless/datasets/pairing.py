@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hubless.datasets.joining import require_same_items
 from hubless.errors import InputError, unknown
 from hubless.formats.examples import class_rows
 from hubless.formats.sources.xlsa17 import XlsaSplit
@@ -30,7 +31,9 @@ def in_order_of(space: Space, other: Space) -> np.ndarray:
             f"{other.name}: lacks {len(missing):,} of {len(space.keys):,} keys, such as "
             f"{missing[0]!r}. Encode the same items with both models."
         )
-    return other.matrix[[rows[key] for key in space.keys]]
+    found = np.array([rows[key] for key in space.keys])
+    require_same_items(space, other, (np.arange(len(found)), found))
+    return other.matrix[found]
 
 
 def known_class_rows(names: Sequence[str], classes: Sequence[str], place: str) -> np.ndarray:

@@ -1,18 +1,23 @@
 """`encode`: texts or photos to vectors, through a pretrained model."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import xxhash
+
 from hubless.arrays import as_count
 from hubless.encoding import encoders
 from hubless.encoding.journal import Job, encode_in_memory, encode_to_file
 from hubless.errors import InputError, require_extra
+from hubless.formats.atomic import is_stream
+from hubless.formats.digests import quick_digest
 from hubless.formats.encoded import PHOTOS, TEXTS
 from hubless.formats.inputs import as_file, is_path
-from hubless.formats.items import Item
+from hubless.formats.items import Item, RowNumber
 from hubless.formats.paths import check_inputs, check_output
 from hubless.formats.photos import holds_photos, list_photos
 from hubless.formats.streams import StrPath
@@ -77,9 +82,10 @@ def encode(
     """
     check_inputs(items)
     if output is not None:
-        check_output(Path(output), items)
         if Path(output).suffix.lower() != ".parquet":
             raise InputError(f"{output}: the vectors are written as Parquet. End it in .parquet.")
+        are_photos = is_path(items) and holds_photos(items)
+        check_output(Path(output), None if are_photos else items, kind="vectors")
     if not 0 <= shard[0] < shard[1] or (output is None and shard[1] > 1):
         raise InputError(f"shard is {shard}. Give (i, n) with 0 <= i < n, and an output.")
     require_extra("encode", "encoding")
@@ -92,8 +98,16 @@ def encode(
             islice(listed, None if limit is None else as_count(limit, "limit")),
             kind,
             partial(encoders.load_encoder, str(model), kind, prompt, role or ""),
+            _identity(given, listed) if kind == TEXTS else "",
         )
         return encode_in_memory(job) if output is None else encode_to_file(job, output, *shard)
+
+
+def _identity(given: Any, items: Iterable[Item]) -> str:
+    if isinstance(items, list):
+        return xxhash.xxh3_128_hexdigest(ascii(items).encode())
+    is_pipe = is_stream(given)  # which can be read only once
+    return os.urandom(16).hex() if is_pipe else quick_digest(os.fspath(given), dated=False) or ""
 
 
 def text_items(texts: Iterable[tuple[Any, Any]]) -> list[Item]:
@@ -101,8 +115,9 @@ def text_items(texts: Iterable[tuple[Any, Any]]) -> list[Item]:
     items = []
     for key, text in texts:
         if not isinstance(text, str) or not text.strip():
-            raise InputError(f"the item {key!r} is empty, or is not text. Give each some text.")
-        items.append(Item(str(key).encode(errors="replace").decode(), clean_text(text)))
+            raise InputError(f"the item {key} is empty, or is not text. Give each some text.")
+        name = key if isinstance(key, RowNumber) else str(key).encode(errors="replace").decode()
+        items.append(Item(name, clean_text(text)))
     if not items:
         raise InputError("there is nothing to encode. Give texts, a table or a folder of photos.")
     return items
@@ -119,7 +134,8 @@ def read_items(
     elif isinstance(given, Mapping):
         items = text_items(given.items())
     else:
-        items = text_items(enumerate(given if isinstance(given, Iterable) else ()))
+        texts = enumerate(given if isinstance(given, Iterable) else ())
+        items = text_items((RowNumber(row), text) for row, text in texts)
     if columns != USUAL_COLUMNS:
         what = f"{given}: holds photos, which" if is_path(given) else "texts in a list"
         raise InputError(f"{what} have no columns. Name none.")

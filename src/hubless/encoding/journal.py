@@ -17,10 +17,11 @@ import xxhash
 
 from hubless import progress
 from hubless.encoding.encoders import Encoder
+from hubless.encoding.text_encoder import TextEncoder
 from hubless.errors import InputError, warn
 from hubless.formats.atomic import discard_unfinished
 from hubless.formats.encoded import PHOTOS, Counts, Origin, encoded_rows, write_encoded
-from hubless.formats.items import Item
+from hubless.formats.items import Item, RowNumber
 from hubless.formats.spaces import ROW_GROUP_VALUES, Space
 from hubless.formats.streams import StrPath
 
@@ -28,14 +29,16 @@ _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS vectors (origin TEXT, digest BLOB, vector BLOB, cut INTEGER);
 CREATE UNIQUE INDEX IF NOT EXISTS by_digest ON vectors (origin, digest);
-CREATE TEMP TABLE items (key TEXT, digest BLOB, class TEXT, content BLOB);
+CREATE TEMP TABLE items (key TEXT, digest BLOB, class TEXT, content BLOB, is_whole DEFAULT 0);
 CREATE UNIQUE INDEX temp.by_row ON items (key, digest, class);
 """
 _DONE = "items JOIN vectors ON origin = :origin AND vectors.digest = items.digest"
 
 
 def journal_of(output: StrPath) -> Path:
-    return Path(output).with_name(f".{Path(output).name[-60:]}.journal")
+    name = Path(output).name  # which may be too long to add to
+    short = name if len(name) <= 60 else xxhash.xxh3_64_hexdigest(os.fsencode(name)) + name[-40:]
+    return Path(output).with_name(f".{short}.journal")
 
 
 class Job(NamedTuple):
@@ -45,6 +48,7 @@ class Job(NamedTuple):
     items: Iterable[Item]
     kind: str
     load: Callable[[], Encoder]
+    identity: str = ""  # a digest of the whole input, which marks any keys that number its rows
 
 
 def encode_in_memory(job: Job) -> Space:
@@ -52,7 +56,9 @@ def encode_in_memory(job: Job) -> Space:
         journal.executescript(_SCHEMA)
         origin, _ = _encode(journal, job, 0, 1)
         keys, matrix, classes = next(_batches(journal, origin, 2**31 - 1))
-    return Space(list(keys), matrix).replace(classes=classes if any(classes) else (), origin=origin)
+        [rows_of] = journal.execute("SELECT rows_of FROM input").fetchone()
+    space = Space(list(keys), matrix).replace(origin=origin, rows_of=rows_of)
+    return space.replace(classes=classes if any(classes) else ())
 
 
 def encode_to_file(job: Job, output: StrPath, shard: int = 0, shards: int = 1) -> Counts:
@@ -61,12 +67,13 @@ def encode_to_file(job: Job, output: StrPath, shard: int = 0, shards: int = 1) -
         origin, counts = _encode(journal, job, shard, shards)
         first = next(_batches(journal, origin, 1), None)
         width = first[1].shape[1] if first else 1
-        [has_classes] = journal.execute("SELECT has_classes FROM input").fetchone()
+        has_classes, rows_of = journal.execute("SELECT has_classes, rows_of FROM input").fetchone()
         groups = (
             encoded_rows(keys, matrix, classes if has_classes else None)
             for keys, matrix, classes in _batches(journal, origin, ROW_GROUP_VALUES // width or 1)
         )
-        write_encoded(output, groups, width, has_classes, origin._asdict() | counts._asdict())
+        notes = origin._asdict() | counts._asdict() | {"rows_of": rows_of}
+        write_encoded(output, groups, width, has_classes, notes)
     return counts
 
 
@@ -74,8 +81,10 @@ def _encode(
     journal: sqlite3.Connection, job: Job, shard: int, shards: int
 ) -> tuple[Origin, Counts]:
     _list(journal, job)
-    _keep_shard(journal, shard, shards)
     encoder = job.load()
+    if isinstance(encoder, TextEncoder) and encoder.max_length:
+        _mark_texts_cut_alike(journal, encoder, encoder.max_length // 2)
+    _keep_shard(journal, shard, shards)
     _encode_missing(journal, encoder, job.name)
     counts = _count(journal, _identity(encoder.origin))
     if not counts.rows and shards == 1:
@@ -83,8 +92,8 @@ def _encode(
     if counts.cut:
         warn(
             f"{job.name}: {counts.cut:,} of {counts.rows:,} texts are longer than "
-            f"{encoder.origin.model} reads, and were cut at its length. Split them into passages "
-            "if their ends matter."
+            f"{encoder.origin.model} reads, and were cut at its length, unless only their ends "
+            "tell them apart. Split them into passages if their ends matter."
         )
     return encoder.origin, counts
 
@@ -122,25 +131,57 @@ def _journal(output: StrPath) -> Iterator[sqlite3.Connection]:
 
 def _list(journal: sqlite3.Connection, job: Job) -> None:
     """Read all items before any long work, and keep a repeated row once."""
-    path, items, kind, _ = job
+    path, items, kind, _, whole = job
+    rows_of = ""
     progress.report(f"reading {path}")
 
     def row(item: Item) -> tuple[str, bytes, str, bytes]:
+        nonlocal rows_of
+        rows_of = whole if isinstance(item.key, RowNumber) else rows_of
         identity = content = item.content.encode(errors="surrogateescape")
         if kind == PHOTOS:
             with suppress(OSError):
                 status = os.stat(item.content)  # noqa: PTH116
-                identity = f"{item.key} {status.st_size} {status.st_mtime_ns}".encode()
-        return item.key, xxhash.xxh3_128_digest(identity), item.class_name or "", content
+                # A copy can keep a name, a size and a time, but not the inode and its own time.
+                facts = status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns
+                identity = f"{item.key} {facts}".encode()
+        return str(item.key), xxhash.xxh3_128_digest(identity), item.class_name or "", content
 
     with journal:
-        journal.executemany("INSERT OR IGNORE INTO items VALUES (?, ?, ?, ?)", map(row, items))
+        journal.executemany("INSERT OR IGNORE INTO items VALUES (?, ?, ?, ?, 0)", map(row, items))
     repeated = "SELECT key FROM items GROUP BY key HAVING count(*) > 1"
     count, example = journal.execute(f"SELECT count(*), min(key) FROM ({repeated})").fetchone()
     if count:
-        warn(f"{path}: {count:,} keys have more than one text, such as {example!r}. All are kept.")
+        warn(
+            f"{path}: {count:,} keys have more than one text, such as {example!r}. All are kept, "
+            "which suits classes. To search them, give each chunk an id of its own."
+        )
     # Noted before sharding, so that all shards get the same columns.
-    journal.execute("CREATE TEMP TABLE input AS SELECT max(class != '') AS has_classes FROM items")
+    facts = "max(class != '') AS has_classes, ? AS rows_of"
+    journal.execute(f"CREATE TEMP TABLE input AS SELECT {facts} FROM items", [rows_of])
+
+
+def _mark_texts_cut_alike(journal: sqlite3.Connection, encoder: TextEncoder, start: int) -> None:
+    """Texts that differ only past the model's length would get one vector, so are read whole.
+
+    Only those that share their first `start` bytes are worth tokenising.
+    """
+    suspects = journal.execute(
+        "SELECT DISTINCT digest, content FROM items WHERE substr(content, 1, :n) IN (SELECT "
+        "substr(content, 1, :n) FROM items GROUP BY 1 HAVING count(DISTINCT digest) > 1)",
+        {"n": start},
+    )
+    alike: dict[int, list[tuple[bytes, int]]] = {}
+    for digest, content in suspects:
+        text = content.decode(errors="surrogateescape")
+        read, whole = (hash(tuple(cut(text))) for cut in (encoder.tokens_read, encoder.tokens))
+        alike.setdefault(read, []).append((digest, whole))
+    marked = {d for same in alike.values() if len(set(dict(same).values())) > 1 for d, _ in same}
+    journal.create_function("is_marked", 1, marked.__contains__)
+    with journal:
+        journal.execute(
+            "UPDATE items SET is_whole = 1, digest = hex(digest) WHERE is_marked(digest)"
+        )
 
 
 def _keep_shard(journal: sqlite3.Connection, shard: int, shards: int) -> None:
@@ -155,19 +196,24 @@ def _encode_missing(journal: sqlite3.Connection, encoder: Encoder, path: object)
     origin = _identity(encoder.origin)
     [total] = journal.execute("SELECT count(DISTINCT digest) FROM items").fetchone()
     journal.execute(
-        "CREATE TEMP TABLE missing AS SELECT digest, content FROM items "
+        "CREATE TEMP TABLE missing AS SELECT digest, content, is_whole FROM items "
         "WHERE digest NOT IN (SELECT digest FROM vectors WHERE origin = :origin) "
         "GROUP BY digest ORDER BY length(content) DESC, min(rowid)",
         origin,
     )
     done = total - journal.execute("SELECT count(*) FROM missing").fetchone()[0]
     activity = f"encoding {path}" + (f", resumed after {done:,}" if done else "")
-    missing = journal.execute("SELECT digest, content FROM missing ORDER BY rowid")
+    missing = journal.execute("SELECT digest, content, is_whole FROM missing ORDER BY rowid")
     while batch := missing.fetchmany(encoder.batch_size):
         progress.report(activity, done, total)
-        contents = [content.decode(errors="surrogateescape") for _, content in batch]
+        contents = [content.decode(errors="surrogateescape") for _, content, _ in batch]
         rows: list[tuple[Any, ...]] = []
-        for (digest, _), (vector, cut, fault) in zip(batch, encoder(contents), strict=True):
+        for (digest, _, is_whole), text, found in zip(
+            batch, contents, encoder(contents), strict=True
+        ):
+            if is_whole and found.cut and isinstance(encoder, TextEncoder):
+                found = encoder.whole(text)
+            vector, cut, fault = found
             if vector is None:
                 warn(f"{fault}, and is skipped.")
             elif not np.isfinite(vector).all():

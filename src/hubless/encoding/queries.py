@@ -13,7 +13,7 @@ import webencodings
 from hubless.encoding import encoders
 from hubless.encoding.encode import text_items
 from hubless.encoding.journal import Job, encode_in_memory
-from hubless.errors import InputError, warn
+from hubless.errors import InputError
 from hubless.formats.encoded import PHOTOS, Origin
 from hubless.formats.inputs import VectorFile, is_frame, is_path
 from hubless.formats.items import Item
@@ -31,6 +31,7 @@ _NEEDS_TEXT_MODEL = (
 _ENDINGS = (".parquet", ".arrow", ".npy", ".npz", ".vec", ".bin", ".txt", *PACKED_ENDINGS)
 _FILE_ENDINGS = (*_ENDINGS, *TABLE_ENDINGS, *JSON_ENDINGS, *PHOTO_ENDINGS)
 _RUN_OF_NUMBERS = re.compile(r'(?:-?\d[\d.]*+(?:[eE][-+]?\d+)?[\s,;|"\]]++){3,}')
+OWN_PROMPT = "\0"  # in an `Origin`, for whichever prompt the model has for the role
 LONG_RUN = 300  # characters, or some 30 numbers
 
 
@@ -118,8 +119,10 @@ def _holds_texts(path: Path) -> bool:
 
 def _encode(name: object, items: Iterable[Item], origin: Origin) -> Space:
     model, revision, prompt, kind, role = origin
-    load = partial(encoders.load_encoder, model, kind, prompt, role, revision)
+    load = partial(
+        encoders.load_encoder, model, kind, None if prompt == OWN_PROMPT else prompt, role, revision
+    )
     encoded = encode_in_memory(Job(name, items, kind, load))
     if encoded.origin and encoded.origin.revision != revision:
-        warn(f"{model}: has changed since the matcher was fitted. Fit it again.")
-    return encoded.replace(origin=origin)
+        raise InputError(f"{model}: has changed since the matcher was fitted. Fit it again.")
+    return encoded

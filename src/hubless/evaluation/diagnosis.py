@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from hubless.arrays import as_count, evenly_spaced, unit_length
+from hubless.datasets.joining import require_one_model, require_queries_first
 from hubless.errors import InputError
 from hubless.evaluation.measures import skewness
 from hubless.formats.inputs import Vectors, as_space
@@ -48,6 +49,8 @@ def diagnose(
     check_inputs(labels, queries)
     targets = as_space(labels, "labels")
     sources = targets if queries is None else as_space(queries, "queries")
+    require_one_model(sources, targets)
+    require_queries_first(sources, targets)
     if len(targets.keys) < 2:
         raise InputError(f"{targets.name}: has one vector, and hubs need at least two. Give more.")
     rows = evenly_spaced(len(sources.keys), as_count(sample, "sample"))

@@ -7,7 +7,8 @@ from hubless.errors import warn
 from hubless.formats.folds import FoldScores, PairRows
 from hubless.formats.spaces import Space
 from hubless.index.labels import MappedLabels
-from hubless.matching.model import REFERENCE_SIZE, Model, reference_set
+from hubless.matching.model import Model
+from hubless.matching.reference import REFERENCE_SIZE, reference_set
 from hubless.search.ranks import RankingTask
 
 TOP = 10
@@ -92,4 +93,7 @@ def under_correction(
         return model.corrected(correction, settings, source[np.unique(test.source)])
     if correction is None:
         correction, settings = model.method.correction, model.correction_settings
-    return model.corrected(correction, settings, reference_set(source, correction, size))
+    reference = reference_set(
+        source, correction, size, model.record.same_space and not model.uses_keys
+    )
+    return model.corrected(correction, settings, reference)

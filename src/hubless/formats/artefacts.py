@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -40,11 +39,16 @@ def table_writer(
         yield writer.write_table
 
 
+def arrow_file(path: str | os.PathLike[str]) -> pa.NativeFile:
+    """Given a Python file, Arrow's threads could ask for the GIL as Python exits, and abort it."""
+    return pa.OSFile(os.fsencode(path))
+
+
 @contextmanager
 def open_parquet(path: str | os.PathLike[str]) -> Iterator[pq.ParquetFile]:
     """Open a Parquet file. Damage found at any point of the block becomes an `InputError`."""
     with reading(path):
-        source = Path(path).open("rb")  # noqa: SIM115
+        source = arrow_file(path)
     try:
         with source:
             yield pq.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from hubless.errors import writing
@@ -17,18 +17,12 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
 
     A symbolic link is written through, a file keeps its mode, and a FIFO or a device stays one.
     """
-    from filelock import FileLock  # 40 ms, which those who only read need not wait for
-
     with writing(path):
         streamed, final = is_stream(path), Path(os.path.realpath(path))
         if not streamed:
             final.parent.mkdir(parents=True, exist_ok=True)
             discard_unfinished(final)
-        beside = None if streamed else final.parent
-        with (
-            tempfile.TemporaryDirectory(".partial", _prefix(final), beside) as folder,
-            FileLock(Path(folder, "lock")),
-        ):
+        with _locked_folder(final, None if streamed else final.parent) as folder:
             (scratch := Path(folder, "output")).touch()
             yield scratch
             if streamed:
@@ -40,6 +34,21 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
             with suppress(OSError):  # there is no file yet, or its file system has no modes
                 shutil.copymode(final, scratch)
             scratch.replace(final)
+
+
+@contextmanager
+def _locked_folder(final: Path, beside: Path | None) -> Iterator[str]:
+    from filelock import FileLock  # 40 ms, which those who only read need not wait for
+
+    while True:  # Until it is locked, another writer may take the folder for a leftover.
+        with ExitStack() as held:
+            made = tempfile.TemporaryDirectory(".partial", _prefix(final), beside, True)
+            lock = Path(folder := held.enter_context(made), "lock")
+            with suppress(FileNotFoundError):
+                held.enter_context(FileLock(lock))
+            if lock.exists():
+                yield folder
+                return
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
@@ -57,9 +66,9 @@ def discard_unfinished(path: str | os.PathLike[str]) -> None:
     from filelock import FileLock
 
     final = Path(os.path.realpath(path))
-    for scratch in final.parent.glob(f"{_prefix(final)}*.partial/output"):
-        with suppress(OSError), FileLock(scratch.with_name("lock"), timeout=0):
-            shutil.rmtree(scratch.parent)
+    for folder in final.parent.glob(f"{_prefix(final)}*.partial"):
+        with suppress(OSError), FileLock(folder / "lock", timeout=0):
+            shutil.rmtree(folder)
 
 
 def _prefix(final: Path) -> str:

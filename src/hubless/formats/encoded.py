@@ -1,6 +1,7 @@
 """The Parquet files of `hubless encode`: a space, its rows' classes, and what encoded it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,9 +11,25 @@ import pyarrow.parquet as pq
 
 from hubless.errors import InputError
 from hubless.formats.artefacts import Notes, open_parquet, read_notes, table_writer
+from hubless.formats.rows import parts_in
 from hubless.formats.streams import StrPath
 
 TEXTS, PHOTOS = "texts", "photos"
+# By the pattern of their names: models that were trained with prompts that their files do not list.
+PROMPTS = {
+    r"(multilingual-)?e5-(small|base|large)(-v2|-unsupervised)?": {
+        "query": "query: ",
+        "document": "passage: ",
+    },
+    r"bge-(small|base|large)-en(-v1\.5)?": {
+        "query": "Represent this sentence for searching relevant passages: ",
+        "document": "",
+    },
+    r"nomic-embed-text-v1(\.5)?|modernbert-embed-(base|large)": {
+        "query": "search_query: ",
+        "document": "search_document: ",
+    },
+}
 
 
 class Origin(NamedTuple):
@@ -31,6 +48,14 @@ class Origin(NamedTuple):
         values: list[Any] = [noted.get(field) for field in cls._fields]
         return cls(*values) if all(isinstance(value, str) for value in values) else None
 
+    @property
+    def side(self) -> str:
+        """The role that was given, or that a well-known prompt stands for."""
+        known = (
+            role for prompts in PROMPTS.values() for role in prompts if prompts[role] == self.prompt
+        )
+        return self.role or (next(known, "") if self.prompt else "")
+
     def __str__(self) -> str:
         return f"{self.model} (revision {self.revision[:10]})"
 
@@ -44,13 +69,31 @@ class Counts(NamedTuple):
 
 
 def read_origin(path: StrPath) -> Origin | None:
-    """None for any file that `hubless encode` did not write."""
-    if not Path(path).is_file():
-        return None
-    try:
-        return Origin.of(read_notes(path))
-    except InputError:
-        return None
+    """None for any file that `hubless encode` did not write. The parts of a folder must agree."""
+    origins = {part: Origin.of(notes) for part, notes in _notes_of_parts(path).items()}
+    known = [(part, origin) for part, origin in origins.items() if origin]
+    for part, origin in known:
+        if origin[1:3] != known[0][1][1:3]:
+            raise InputError(
+                f"{part}: was encoded by {origin} with the prompt {origin.prompt!r}, but "
+                f"{known[0][0]} by {known[0][1]} with {known[0][1].prompt!r}. Encode all parts "
+                "alike."
+            )
+    return known[0][1] if known else None
+
+
+def read_rows_of(path: StrPath) -> str:
+    """`Space.rows_of`. Parts that number the rows of different inputs match no other file."""
+    digests = {str(notes.get("rows_of") or "") for notes in _notes_of_parts(path).values()}
+    return "".join(sorted(digests))
+
+
+def _notes_of_parts(path: StrPath) -> dict[Path, Notes]:
+    found: dict[Path, Notes] = {}
+    for part in filter(Path.is_file, parts_in(Path(path)) if Path(path).is_dir() else [Path(path)]):
+        with suppress(InputError):
+            found[part] = read_notes(part)
+    return found
 
 
 def encoded_rows(

@@ -4,10 +4,18 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 # Headings, in any letter case. Where a table has several, the earliest here wins.
 KEY_HEADINGS = ("_id", "id", "key")
 ID_HEADINGS = ("docid", "docno", "queryid", "corpusid", "passageid", "qid", "pid", "uid")
 CLASS_HEADINGS = ("class", "label", "category", "intent", "class_name", "classes", "labels")
+
+
+class RowNumber(str):
+    """A key that was made up, because the input has none."""
+
+    __slots__ = ()
 
 
 class Item(NamedTuple):
@@ -16,6 +24,14 @@ class Item(NamedTuple):
     key: str
     content: str
     class_name: str | None = None
+
+
+class Encoded(NamedTuple):
+    """One item's vector, and whether its end was cut. In place of a vector, `fault` says why."""
+
+    vector: np.ndarray | None
+    cut: bool = False
+    fault: str = ""
 
 
 def simplify(heading: str) -> str:

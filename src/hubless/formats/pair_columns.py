@@ -98,6 +98,8 @@ def find_columns(
     width = max((at + 1 for _, cells in sample for at, cell in enumerate(cells) if cell), default=0)
     if not header and width == 4 and _is_numbered(sample, 3) and _all(sample, 1, r"Q0|\d(\.\d)?"):
         return PairColumns(0, 2, 3)  # TREC's: query, round, document, grade
+    if not header and width == 6 and _all(sample, 1, "Q0"):
+        return PairColumns(0, 2)  # a TREC run
     names = [name.lower() for name in header] + [""] * (width - len(header))
     grades = [
         [grade_of("".join(c[at : at + 1])) for _, c in sample] for at in range(min(width, 20))

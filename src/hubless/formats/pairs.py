@@ -30,6 +30,7 @@ class Pairs(NamedTuple):
     target: np.ndarray
     total: int  # distinct pairs in the file, with vectors or not
     total_queries: int  # distinct source words in the file
+    gains: np.ndarray = np.empty(0)  # for nDCG: each pair's grade, or 1
 
 
 def read_pairs(
@@ -68,7 +69,7 @@ def read_pairs(
     True
     """
     sides = [Side(KeyIndex(keys)) for keys in (source_keys, target_keys)]
-    return _read_keys(path, sides, languages, swap, encoding)
+    return list(_read_keys(path, sides, languages, swap, encoding))
 
 
 def _read_keys(
@@ -77,16 +78,16 @@ def _read_keys(
     languages: tuple[str, str] | None = None,
     swap: bool = False,
     encoding: str | None = None,
-) -> list[tuple[str, str]]:
+) -> dict[tuple[str, str], float]:
+    """The pairs, each with its grade."""
     path = table if is_path(table) else "pairs"
     header, rows = _read_file(table, sides, encoding) if is_path(table) else _as_rows(table)
     if _names_languages(rows):
-        words = _pick_languages(path, rows, languages)
-        words = [pair[::-1] for pair in words] if swap and not languages else words
+        order = -1 if swap and not languages else 1
+        words = [(pair[::order], 1.0) for pair in _pick_languages(path, rows, languages)]
     else:
         words = _pick_columns(path, header, rows, sides, swap)
-    keys = ((_as_key(left, sides[0]), _as_key(right, sides[1])) for left, right in words)
-    return list(dict.fromkeys(keys))
+    return {(_as_key(a, sides[0]), _as_key(b, sides[1])): grade for (a, b), grade in words}
 
 
 def _read_file(
@@ -168,17 +169,17 @@ def _pick_languages(
 
 def _pick_columns(
     path: StrPath, header: list[str], rows: list[Row], sides: list[Side], swap: bool
-) -> list[tuple[str, str]]:
+) -> list[tuple[tuple[str, ...], float]]:
     left, right, grade = find_columns(path, header, rows, sides[::-1] if swap else sides)
     left, right = (right, left) if swap else (left, right)
-    words = []
+    words: list[tuple[tuple[str, ...], float]] = []
     for row in rows:
         _check_width(path, row, max(left, right, grade or 0) + 1)
         if (value := 1 if grade is None else grade_of(row.cells[grade])) is None:
             raise InputError(f"{path}, line {row.line}: has no number for a grade. Give it one.")
         if value > 0 or value % 1:  # a negative fraction is a similarity, and no grade
-            words.append((row.cells[left], row.cells[right]))
-    whole = [pair for pair in words if all(pair)]
+            words.append(((row.cells[left], row.cells[right]), value))
+    whole = [graded for graded in words if all(graded[0])]
     if not whole:
         raise InputError(
             f"{path}: holds no pairs. Write two words a line, with a tab between them."
@@ -232,14 +233,15 @@ def pair_rows(
         row = index.find(word)
         return unicodedata.normalize("NFC", word) if row is None else row
 
-    pairs = dict.fromkeys((identify(a, source), identify(b, target)) for a, b in words)
+    pairs = {(identify(a, source), identify(b, target)): grade for (a, b), grade in words.items()}
     found = [pair for pair in pairs if str not in map(type, pair)]
     if len(found) < len(pairs):
         _refuse_if_swapped(path, set(words), source, target)
     if not found:
+        left, right = next(iter(words))
         raise InputError(
-            f"{path}: none of its {len(pairs):,} pairs, such as {words[0][0][:40]!r} and "
-            f"{words[0][1][:40]!r}, is in the vocabulary of the vectors. "
+            f"{path}: none of its {len(pairs):,} pairs, such as {left[:40]!r} and "
+            f"{right[:40]!r}, is in the vocabulary of the vectors. "
             "Check that the files belong together, and any limit on the vectors."
         )
     if len(found) < len(pairs):
@@ -251,4 +253,6 @@ def pair_rows(
             f"{unknown[1]:,} in the target)."
         )
     source_rows, target_rows = np.array(found, np.int64).T.copy()
-    return Pairs(source_rows, target_rows, len(pairs), len({left for left, _ in pairs}))
+    grades = np.array([pairs[pair] for pair in found])
+    gains = np.ones(len(found)) if (grades % 1).any() else grades  # fractions are similarities
+    return Pairs(source_rows, target_rows, len(pairs), len({left for left, _ in pairs}), gains)

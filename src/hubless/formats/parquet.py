@@ -1,7 +1,6 @@
 """A Parquet file that a user brings, which may claim anything about itself."""
 
 import io
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -22,15 +21,18 @@ def reading_parquet(path: StrPath, stream: io.BufferedReader | None = None) -> I
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    from hubless.formats.artefacts import arrow_file
+
     with ExitStack() as stack:
         stream = stream or stack.enter_context(open_content(path))
         file = stack.enter_context(open_seekable(path, stream))
         stack.enter_context(reporting_damage(path, pa.ArrowException, KeyError))
+        source = stack.enter_context(arrow_file(file.name))
         # The buffer keeps a large row group from being read all at once.
         parquet = pq.ParquetFile(
-            file, page_checksum_verification=True, pre_buffer=False, buffer_size=2**16
+            source, page_checksum_verification=True, pre_buffer=False, buffer_size=2**16
         )
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         unpacked = sum(group.total_byte_size for group in groups)
-        limits.check_unpacked(path, unpacked, os.fstat(file.fileno()).st_size)
+        limits.check_unpacked(path, unpacked, source.size())
         yield parquet

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hubless.arrays import nonzero_rows
 from hubless.formats.artefacts import Notes, open_parquet, write_table
-from hubless.formats.encoded import Origin, encoded_rows
+from hubless.formats.encoded import Origin, encoded_rows, read_origin, read_rows_of
 from hubless.formats.streams import StrPath
 
 ROW_GROUP_VALUES = 4_000_000
@@ -28,6 +29,20 @@ class Space(_KeysAndMatrix):
     origin: Origin | None = None
     name: str = "the vectors"
     key_heading: str | None = None  # in the table that it was read from
+    rows_of: str = ""  # if `encode` made up the keys: a digest of the input whose rows they number
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether the keys seem to be row numbers, which identify nothing in another file."""
+        return bool(self.rows_of) or (self.keys[0] == "0" and all(map(str.isdecimal, self.keys)))
+
+    def without_zeros(self) -> "Space":
+        """A vector of zeros stands for an item that has none, and yet is near to everything."""
+        if (rows := nonzero_rows(self.matrix, self.name)) is None:
+            return self
+        keys = [self.keys[row] for row in rows]
+        classes = [self.classes[row] for row in rows] if self.classes else ()
+        return self.replace(keys=keys, matrix=self.matrix[rows], classes=classes)
 
     def replace(self, **changes: Any) -> "Space":
         """A copy with other keys, matrix, classes, origin or name."""
@@ -59,7 +74,8 @@ def read_space(path: StrPath, limit: int | None = None) -> Space:
             matrix[len(keys) : len(keys) + len(table)] = values.reshape(-1, width)
             keys += table["key"].to_pylist()
     classes = (read_class_column(path) or [])[:rows] or ()
-    return Space(keys, matrix).replace(name=str(path), classes=classes)
+    made = {"origin": read_origin(path), "rows_of": read_rows_of(path)}
+    return Space(keys, matrix).replace(name=str(path), classes=classes, **made)
 
 
 def read_keys(path: StrPath) -> list[str]:

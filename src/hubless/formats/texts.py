@@ -12,6 +12,7 @@ from hubless.formats.items import (
     ID_HEADINGS,
     KEY_HEADINGS,
     Item,
+    RowNumber,
     find_heading,
     simplify,
 )
@@ -152,7 +153,7 @@ def _items(path: StrPath, rows: Iterator[Cells], columns: TextColumns) -> Iterat
         if key and not _cell(row, key):
             raise InputError(f"{path}, row {number + 1}: has no {key!r}. Give every row one.")
         text = " ".join(filter(None, (text_of(part, row) for part in parts)))
-        yield Item(_cell(row, key) or str(number), text, _cell(row, class_name) or None)
+        yield Item(_cell(row, key) or RowNumber(number), text, _cell(row, class_name) or None)
 
 
 def _heading(

@@ -66,7 +66,7 @@ def _as_parquet(path: StrPath, file: IO[bytes], output: IO[bytes]) -> None:
     import pyarrow.parquet as pq
 
     with reporting_damage(path, pa.ArrowException):
-        mapped = pa.memory_map(os.fspath(file.name))
+        mapped = pa.memory_map(os.fsencode(file.name))
         is_file = file.read(8) == _ARROW_FILE
         table = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(mapped).read_all()
         table.validate(full=True)

@@ -1,6 +1,9 @@
 """What an index asks of the place where it keeps its labels, and the places there are."""
 
+import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pkgutil import resolve_name
 from typing import Any, Self
 
@@ -16,7 +19,7 @@ BACKENDS = {
     "faiss": "approximate:FaissBackend",
     "pgvector": "postgres:PostgresBackend",
 }
-URL_SCHEMES = ("postgresql://", "postgres://")
+URL_SCHEME = re.compile(r"postgres(ql)?(\+\w+)?://")  # SQLAlchemy names a driver after the +
 # By file name: an array for .npy, a dictionary of arrays for .npz, and plain values for .json.
 Parts = dict[str, Any]
 
@@ -44,6 +47,13 @@ class Backend(ABC):
         self, model: Model, keys: np.ndarray, labels: MappedLabels, sample: np.ndarray | None
     ) -> Self:
         """With its first labels. `sample` is mapped queries like those to come, if known."""
+
+    @contextmanager
+    def filling(
+        self, model: Model, keys: np.ndarray, labels: MappedLabels, sample: np.ndarray | None
+    ) -> Iterator[Self]:
+        """`filled`, which replaces what a database held only if the block succeeds."""
+        yield self.filled(model, keys, labels, sample)
 
     @abstractmethod
     def added(self, model: Model, keys: np.ndarray, labels: MappedLabels) -> Self:
@@ -82,7 +92,7 @@ class Backend(ABC):
 
 def backend_name(backend: str) -> str:
     """The name of the back end that a user's name or URL stands for."""
-    if isinstance(backend, str) and backend.startswith(URL_SCHEMES):
+    if isinstance(backend, str) and URL_SCHEME.match(backend):
         return "pgvector"
     if backend in ("exact", "faiss"):
         return backend

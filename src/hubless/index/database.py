@@ -1,5 +1,7 @@
 """Reaching a PostgreSQL server by URL, without the password ever being stored or shown."""
 
+import logging
+import os
 import re
 import weakref
 from collections.abc import Iterator
@@ -9,17 +11,24 @@ from urllib.parse import unquote
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
+from psycopg_pool import ConnectionPool, PoolTimeout
 
 from hubless.errors import InputError
+from hubless.index.backend import URL_SCHEME
 
 SECRETS = ("password", "sslpassword", "oauth_client_secret", "scram_client_key", "scram_server_key")
 # A server that has gone without a word is given up after about half a minute.
 DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 3}
+MAX_CONNECTIONS = 32
+SECONDS_BETWEEN_PROBES = 1.0
 _TABLE = re.compile(r"(?<=[?&])table=([^&]*)(?:&|$)")
+
+logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # its warnings become our errors
 
 
 def parse_url(url: str) -> tuple[dict[str, Any], str | None]:
     """libpq's settings, and the table that `?table=` names, if it does."""
+    url = URL_SCHEME.sub("postgresql://", url, count=1)
     named = _TABLE.search(url)
     settings = None
     with suppress(psycopg.Error, UnicodeError):  # libpq's own message would quote the password
@@ -34,13 +43,14 @@ def parse_url(url: str) -> tuple[dict[str, Any], str | None]:
 
 
 class Database:
-    """Lends each thread a connection of its own, and opens new ones after the server was away."""
+    """Lends each thread a connection from a pool. A forked process has a pool of its own."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self.address = {key: value for key, value in settings.items() if key not in SECRETS}
         self._settings: dict[str, Any] = DEFAULTS | settings | {"client_encoding": "utf8"}
-        self._idle: list[psycopg.Connection] = []
-        weakref.finalize(self, _close_all, self._idle)
+        self._settings |= {"autocommit": True, "prepare_threshold": None}
+        self._pools: dict[int, ConnectionPool] = {}
+        weakref.finalize(self, _close_own, self._pools)
 
     def __str__(self) -> str:
         place = ":".join(self.address[key] for key in ("host", "port") if key in self.address)
@@ -54,13 +64,13 @@ class Database:
         """
         outcome = "Nothing was changed"
         try:
-            connection = self._connection()
+            pool, connection = self._connection()
             try:
                 with connection.transaction(), psycopg.RawCursor(connection) as cursor:
                     yield cursor
                     outcome = "Any change was made whole or not at all"
             finally:
-                self._idle.append(connection)
+                pool.putconn(connection)
         except psycopg.Error as error:
             cause = " ".join((error.diag.message_primary or str(error)).split()).rstrip(".")
             hint = " Put the password in PGPASSWORD or ~/.pgpass." * ("password" in cause)
@@ -69,16 +79,26 @@ class Database:
             return
         raise failure  # out here, as psycopg's error holds on to the connection's password
 
-    def _connection(self) -> psycopg.Connection:
-        with suppress(IndexError):
-            while connection := self._idle.pop():
-                with suppress(psycopg.Error):
-                    connection.execute("")
-                    return connection
-                connection.close()
-        return psycopg.connect(**self._settings, autocommit=True, prepare_threshold=None)
+    def _connection(self) -> tuple[ConnectionPool, psycopg.Connection]:
+        while True:
+            if pool := self._pools.get(os.getpid()):
+                with suppress(PoolTimeout):
+                    connection = pool.getconn(SECONDS_BETWEEN_PROBES)
+                    with suppress(psycopg.Error):  # the server may have been away
+                        pool.check_connection(connection)
+                        return pool, connection
+                    pool.putconn(connection)
+            # A pool would only wait, where this says at once why the server cannot be reached.
+            psycopg.connect(**self._settings).close()
+            if pool is None:
+                sizes: dict[str, Any] = {"min_size": 0, "max_size": MAX_CONNECTIONS}
+                # It tries once, as its pauses between tries grow long while a server is away.
+                new = ConnectionPool(kwargs=self._settings, reconnect_timeout=0, open=True, **sizes)
+                if self._pools.setdefault(os.getpid(), new) is not new:
+                    new.close()
 
 
-def _close_all(connections: list[psycopg.Connection]) -> None:
-    for connection in connections:
-        connection.close()
+def _close_own(pools: dict[int, ConnectionPool]) -> None:
+    """The connections that came with a fork are still the parent's."""
+    if pool := pools.get(os.getpid()):
+        pool.close()

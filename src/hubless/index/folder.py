@@ -8,7 +8,7 @@ import json
 import os
 import re
 import shutil
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,8 @@ import numpy as np
 import xxhash
 
 from hubless.errors import InputError, require_version, writing
-from hubless.formats.atomic import sole_writer, write_text
+from hubless.formats.atomic import atomic_output, sole_writer
+from hubless.formats.digests import full_digest
 from hubless.index.backend import BACKENDS, Backend, backend_class
 from hubless.matching.model import Model
 from hubless.matching.storage import load_model, save_models
@@ -25,7 +26,7 @@ FORMAT = "hubless index"
 FORMAT_VERSION = 1
 MANIFEST = "index.json"
 PARTS = re.compile(r"parts-[0-9a-f]{16}")
-LARGEST_FILE_SUMMED = 2**26  # to read a larger one through would undo the memory mapping
+Versions = dict[str, str]  # by folder: its parts, when an index was last loaded or saved there
 
 
 def check_destination(folder: Path) -> None:
@@ -39,22 +40,39 @@ def check_destination(folder: Path) -> None:
         )
 
 
-def save_index(folder: Path, model: Model, backend: Backend) -> None:
+def save_index(
+    folder: Path, model: Model, filling: AbstractContextManager[Backend], versions: Versions
+) -> Backend:
+    """Save the back end that `filling` gives, and note the folder's new version in `versions`.
+
+    `filling` ends, and so commits, when all is written but for the renaming of the manifest.
+    """
     check_destination(folder)
-    is_new = not folder.exists()
+    is_new, place = not folder.exists(), os.path.realpath(folder)
     try:
         with writing(folder), sole_writer(folder):
+            current = _manifest(folder).get("parts")
+            if current and versions.get(place, current) != current:
+                raise InputError(
+                    f"{folder}: was saved by someone else since this index was read from it, and "
+                    "that work would be lost. Load it again and repeat the change."
+                )
             try:
-                _write(folder, model, backend)
+                with atomic_output(folder / MANIFEST) as scratch, filling as backend:
+                    manifest = _write_parts(folder, model, backend)
+                    scratch.write_text(json.dumps(manifest, indent=1) + "\n")
             finally:
                 _discard_unnamed_parts(folder)
+            versions[place] = manifest["parts"]
     finally:
         if is_new:
             with suppress(OSError):
                 folder.rmdir()  # which only an empty one allows
+    return backend
 
 
-def _write(folder: Path, model: Model, backend: Backend) -> None:
+def _write_parts(folder: Path, model: Model, backend: Backend) -> dict[str, Any]:
+    """Return the manifest."""
     parts = folder / f"parts-{os.urandom(8).hex()}"
     parts.mkdir()
     save_models(parts / "model.parquet", [model])
@@ -73,7 +91,7 @@ def _write(folder: Path, model: Model, backend: Backend) -> None:
         "parts": parts.name,
         "files": {file.name: _checksum(file) for file in sorted(parts.iterdir())},
     }
-    write_text(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+    return manifest | {"xxh3": _own_checksum(manifest)}
 
 
 def _discard_unnamed_parts(folder: Path) -> None:
@@ -84,11 +102,11 @@ def _discard_unnamed_parts(folder: Path) -> None:
             shutil.rmtree(parts, ignore_errors=True)
 
 
-def load_index(folder: Path) -> tuple[Model, Backend]:
+def load_index(folder: Path) -> tuple[Model, Backend, Versions]:
     while True:
         manifest = _manifest(folder)
         try:
-            return _read(folder, manifest)
+            return *_read(folder, manifest), {os.path.realpath(folder): manifest["parts"]}
         except InputError:
             if _manifest(folder) == manifest:  # else a save took the parts away meanwhile
                 raise
@@ -101,11 +119,14 @@ def _read(folder: Path, manifest: dict[str, Any]) -> tuple[Model, Backend]:
         raise InputError(f"{folder}: {cause}, so it is not an index. Make one: `hubless index`.")
     require_version(f"{folder}: is an index", version, FORMAT_VERSION)
     try:
+        # Versions before 0.4.0 wrote no checksum of the manifest, nor of a large part.
+        if manifest.get("xxh3") not in (None, _own_checksum(manifest)):
+            raise ValueError(f"{MANIFEST} is changed")
         if not PARTS.fullmatch(manifest["parts"]) or manifest["backend"] not in BACKENDS:
             raise ValueError(f"{MANIFEST} names unknown parts or an unknown back end")
         parts = folder / manifest["parts"]
         for name, checksum in manifest["files"].items():
-            if _checksum(parts / Path(name).name) != checksum:
+            if not checksum.items() <= _checksum(parts / Path(name).name).items():
                 raise ValueError(f"{name} is cut short or changed")
         model = load_model(parts / "model.parquet")
         names = {Path(name).name for name in manifest["files"]} - {"model.parquet"}
@@ -145,7 +166,9 @@ def _manifest(folder: Path) -> dict[str, Any]:
 
 
 def _checksum(file: Path) -> dict[str, Any]:
-    size = file.stat().st_size
-    if size > LARGEST_FILE_SUMMED:
-        return {"bytes": size}
-    return {"bytes": size, "xxh3": xxhash.xxh3_64_hexdigest(file.read_bytes())}
+    return {"bytes": file.stat().st_size, "xxh3": full_digest(file, xxhash.xxh3_64)}
+
+
+def _own_checksum(manifest: dict[str, Any]) -> str:
+    rest = {name: value for name, value in manifest.items() if name != "xxh3"}
+    return xxhash.xxh3_64_hexdigest(json.dumps(rest, sort_keys=True).encode())

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -10,16 +11,22 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from hubless.arrays import as_count, as_matrix, require_finite
+from hubless.arrays import as_count, as_matrix, nonzero_rows, require_finite, zero_rows
 from hubless.errors import InputError
 from hubless.formats.inputs import Vectors, as_space, has_keys
 from hubless.formats.spreadsheets import answers_table
 from hubless.formats.streams import StrPath
 from hubless.index.backend import Backend, backend_class, backend_name
-from hubless.index.folder import load_index, save_index
+from hubless.index.folder import Versions, check_destination, load_index, save_index
 from hubless.index.keys import Keys, as_keys, is_text
 from hubless.index.labels import MappedLabels
-from hubless.matching.inputs import as_model, check_spaces, read_queries, warn_if_transductive
+from hubless.matching.inputs import (
+    as_model,
+    check_spaces,
+    read_queries,
+    refuse_mixed_classes,
+    warn_if_transductive,
+)
 from hubless.matching.model import Model
 from hubless.matching.storage import Packed
 from hubless.pickling import VersionedPickle
@@ -38,7 +45,7 @@ class Index(VersionedPickle):
     matcher : Matcher or path
         A fitted matcher, or its file. Fitting it again does not change the index.
     labels : array of shape (labels, dimensions), or vectors with keys
-        Vectors of the target space. The index keeps a mapped copy.
+        Vectors of the target space. The index keeps a mapped copy of those that are not all zeros.
     keys : list of str or of int, optional
         What `search` calls each label. The default is the keys of `labels`, or the row numbers.
     backend : str
@@ -47,6 +54,8 @@ class Index(VersionedPickle):
     sample_queries : array or vectors with keys, optional
         Typical queries, on which "faiss" is tuned and its recall is measured. The default is the
         correction's reference set or, with no correction, the labels.
+    output : str or path, optional
+        Also `save` it to this folder. If that fails, a database keeps the index that it had.
 
     Examples
     --------
@@ -57,6 +66,7 @@ class Index(VersionedPickle):
 
     _backend: Backend
     _writing: threading.Lock
+    _versions: Versions
 
     def __init__(
         self,
@@ -66,22 +76,34 @@ class Index(VersionedPickle):
         backend: str = "exact",
         *,
         sample_queries: Vectors | None = None,
+        output: StrPath | None = None,
     ) -> None:
-        self.model = model = as_model(matcher)
+        self.model = model = as_model(matcher).require_aligned()
+        if output is not None:
+            check_destination(Path(output))
         kind, query_keys = backend_class(backend_name(backend)), None
         if has_keys(labels):
             check_spaces(model, target=(space := as_space(labels, "labels")))
+            refuse_mixed_classes(model, space)
             labels, keys = space.matrix, space.keys if keys is None else keys
         if has_keys(sample_queries):
             check_spaces(model, source=(space := as_space(sample_queries, "sample_queries")))
             query_keys, sample_queries = space
         vectors, named = self._labels(labels, "labels", keys)
-        named = np.arange(len(vectors)) if named is None else named
+        vectors, named = self._answerable(
+            vectors, np.arange(len(vectors)) if named is None else named
+        )
         if sample_queries is not None:
             sample_queries = self._mapped(sample_queries, "sample_queries", query_keys)
         empty = kind.empty(model, backend)
         mapped = MappedLabels.precise(model, vectors)
-        self._set(model, empty.filled(model, named, mapped, sample_queries))
+        filling = empty.filling(model, named, mapped, sample_queries)
+        if output is None:
+            with filling as filled:
+                self._set(model, filled)
+        else:
+            self._set(model, empty)
+            self._backend = save_index(Path(output), model, filling, self._versions)
 
     def search(
         self, queries: ArrayLike, k: int = 10, *, query_keys: Sequence[str] | None = None
@@ -105,7 +127,8 @@ class Index(VersionedPickle):
             The columns `query`, `rank`, `label` and `score`.
         """
         space = read_queries(self.model, queries)
-        check_spaces(self.model, space)
+        check_spaces(self.model.require_aligned(), space)
+        space = space.without_zeros()
         warn_if_transductive(self.model)
         return answers_table(space.keys, *self.search(space.matrix, k, query_keys=space.keys))
 
@@ -114,6 +137,10 @@ class Index(VersionedPickle):
         checked, named = self._labels(vectors, "vectors", keys)
         if not len(checked):
             return
+        if len(zeros := zero_rows(checked[:, : self.model.dimensions[1]])):
+            raise InputError(
+                f"row {zeros[0]} of vectors is all zeros, and would be a hub. Remove it."
+            )
         labels = MappedLabels.precise(self.model, checked, self._reference)
         with self._writing:
             named = self._next_numbers(len(checked)) if named is None else named
@@ -154,14 +181,19 @@ class Index(VersionedPickle):
         return f"{self.model.method}, {self._backend}"
 
     def save(self, path: StrPath) -> None:
-        """Write a folder, whole or not at all. Labels in a database stay there."""
-        save_index(Path(path), self.model, self._backend)
+        """Write a folder, whole or not at all. Labels in a database stay there.
+
+        It refuses a folder that someone else has saved since this index was loaded from it.
+        """
+        save_index(Path(path), self.model, nullcontext(self._backend), self._versions)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Open a folder of `save` or `hubless index`, memory-mapped. Nothing is unpickled."""
         index = cls.__new__(cls)
-        index._set(*load_index(Path(path)))
+        model, backend, versions = load_index(Path(path))
+        index._set(model, backend)
+        index._versions = versions
         return index
 
     def __repr__(self) -> str:
@@ -169,17 +201,25 @@ class Index(VersionedPickle):
 
     def __getstate__(self) -> dict[str, Any]:
         backend = self._backend
-        return {"packed": tuple(Packed.of(self.model)), "name": backend.name, "of": backend.state()}
+        state = {"packed": tuple(Packed.of(self.model)), "versions": dict(self._versions)}
+        return state | {"name": backend.name, "of": backend.state()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "packed" in state:
             model = Packed(*state["packed"]).model()
             self._set(model, backend_class(state["name"]).restore(model, *state["of"]))
+            self._versions = state.get("versions", {})
         else:  # version 0.2.0 pickled the objects themselves
             self._set(state["model"], state["backend"])
 
     def _set(self, model: Model, backend: Backend) -> None:
         self.model, self._backend, self._writing = model, backend, threading.Lock()
+        self._versions = {}
+
+    def _answerable(self, vectors: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if (rows := nonzero_rows(vectors[:, : self.model.dimensions[1]], "labels")) is None:
+            return vectors, keys
+        return vectors[rows], keys[rows]
 
     @cached_property
     def _reference(self) -> np.ndarray:

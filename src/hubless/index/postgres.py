@@ -44,16 +44,39 @@ CREATE TABLE {table} (
     scale float8 NOT NULL,
     shift float8 NOT NULL
 );
-ALTER TABLE {table} ALTER embedding SET STORAGE MAIN, ALTER mapped SET STORAGE EXTERNAL;
-COMMENT ON TABLE {table} IS {mark}
+ALTER TABLE {table} ALTER embedding SET STORAGE MAIN, ALTER mapped SET STORAGE EXTERNAL
 """
-COPY = (
-    "COPY {table} (key, embedding, mapped, squared_norm, scale, shift) FROM STDIN (FORMAT BINARY)"
-)
+# A rebuild changes rows in place, so that the user's own columns, indexes and grants stay.
+STAGE = """
+CREATE TEMP TABLE hubless_rebuilt (
+    key {key_type}, embedding vector, position bigint GENERATED ALWAYS AS IDENTITY,
+    mapped bytea, squared_norm float8, scale float8, shift float8
+) ON COMMIT DROP
+"""
+MERGE = """
+DELETE FROM {table} old
+WHERE NOT EXISTS (SELECT FROM hubless_rebuilt new WHERE new.key::text = old.key::text);
+{retype}
+INSERT INTO {table} (key, embedding, mapped, squared_norm, scale, shift)
+SELECT key, embedding, mapped, squared_norm, scale, shift FROM hubless_rebuilt ORDER BY position
+ON CONFLICT (key) DO UPDATE SET position = DEFAULT, (embedding, mapped, squared_norm, scale, shift)
+= (excluded.embedding, excluded.mapped, excluded.squared_norm, excluded.scale, excluded.shift)
+"""
+RETYPE = """
+ALTER TABLE {table} ALTER key TYPE {key_type} USING key::text::{key_type},
+ALTER embedding TYPE vector({width}) USING array_fill(1, ARRAY[{width}])::vector,
+ALTER embedding SET STORAGE MAIN;
+"""
+TYPES = """
+SELECT format_type(atttypid, atttypmod) FROM pg_attribute
+WHERE attrelid = to_regclass($1) AND attname IN ('key', 'embedding') ORDER BY attname DESC
+"""
+COPIED = "(key, embedding, mapped, squared_norm, scale, shift) FROM STDIN (FORMAT BINARY)"
 # The best by the correction, and the nearest by plain distance, which a query's own term needs.
+# `+ 0` keeps the server from a user's HNSW index, which is approximate and ends after 40 rows.
 SHORTLIST = """
 (SELECT position, key, mapped, scale, shift FROM {table}
- ORDER BY embedding <#> $1::vector, position LIMIT $2)
+ ORDER BY (embedding <#> $1::vector) + 0, position LIMIT $2)
 UNION ALL
 (SELECT position, key, mapped, scale, shift FROM {table}
  ORDER BY squared_norm + $3 * (embedding <#> $4::vector) / scale, position LIMIT $5)
@@ -68,6 +91,7 @@ class PostgresBackend(Backend):
     table: str
     mark: str
     folding: Folding
+    schema: str | None = None
     name = "pgvector"
 
     @classmethod
@@ -75,9 +99,10 @@ class PostgresBackend(Backend):
         require_foldable_for(cls.name, model)
         (settings, table), token = parse_url(backend), os.urandom(8).hex()
         table = f"hubless_{token}" if table is None else table
-        if not 0 < len(table.encode(errors="replace")) <= LONGEST_NAME or not table.isprintable():
+        *schema, table = names = table.split(".", 1)
+        if not all(n.isprintable() and 0 < len(n.encode()) <= LONGEST_NAME for n in names):
             raise InputError(f"a table's name must be 1 to {LONGEST_NAME} bytes of printable text.")
-        empty = cls(Database(settings), table, MARK + token, Folding.of(model, NO_LABELS))
+        empty = cls(Database(settings), table, MARK + token, Folding.of(model, NO_LABELS), *schema)
         if empty.folding.width > MAX_DIMENSIONS:
             raise InputError(f"pgvector holds {MAX_DIMENSIONS:,} dimensions, too few for this.")
         with empty.database.transaction() as cursor:
@@ -88,15 +113,32 @@ class PostgresBackend(Backend):
     def filled(
         self, model: Model, keys: np.ndarray, labels: MappedLabels, sample: np.ndarray | None
     ) -> Self:
+        with self.filling(model, keys, labels, sample) as filled:
+            return filled
+
+    @contextmanager
+    def filling(
+        self, model: Model, keys: np.ndarray, labels: MappedLabels, sample: np.ndarray | None
+    ) -> Iterator[Self]:
         filled = replace(self, folding=Folding.of(model, gather(labels.vectors)))
+        key_type, width = "text" if is_text(keys) else "bigint", self.folding.width
+        types = {"key_type": sql.SQL(key_type), "width": width}
         with self.database.transaction() as cursor:
             self._require_replaceable(cursor)
-            cursor.execute(self._sql("DROP TABLE IF EXISTS {table}"))
-            key_type = sql.SQL("text" if is_text(keys) else "bigint")
-            create = self._sql(CREATE, key_type=key_type, width=self.folding.width, mark=self.mark)
-            cursor.execute(create)
-            filled._copy(cursor, keys, labels)
-        return filled
+            if self._comment(cursor) is None:
+                cursor.execute(self._sql(CREATE, **types))
+                filled._copy(cursor, keys, labels)
+            else:
+                cursor.execute(self._sql(STAGE, **types))
+                filled._copy(cursor, keys, labels, "hubless_rebuilt")
+                cursor.execute(self._sql("LOCK {table} IN EXCLUSIVE MODE"))
+                held = self._values(cursor, TYPES, self._sql("{table}").as_string())
+                is_same = held[0] == key_type and held[1].endswith(f"vector({width})")
+                cursor.execute(
+                    self._sql(MERGE, retype=self._sql("" if is_same else RETYPE, **types))
+                )
+            cursor.execute(self._sql("COMMENT ON TABLE {table} IS {mark}", mark=self.mark))
+            yield filled
 
     def added(self, model: Model, keys: np.ndarray, labels: MappedLabels) -> Self:
         with self._open(for_writing=True) as cursor:
@@ -153,16 +195,21 @@ class PostgresBackend(Backend):
             return self._values(cursor, "SELECT count(*) FROM {table}")[0]
 
     def __str__(self) -> str:
-        return f"the table {self.table!r} of {self.database}"
+        return f"the table {'.'.join(self._names)!r} of {self.database}"
 
     def state(self) -> tuple[Parts, dict[str, Any]]:
         place = {"address": self.database.address, "table": self.table, "mark": self.mark}
-        return {}, place | {"folding": asdict(self.folding)}
+        return {}, place | {"schema": self.schema, "folding": asdict(self.folding)}
 
     @classmethod
     def restore(cls, model: Model, parts: Parts, notes: dict[str, Any]) -> Self:
         folding = Folding(**notes["folding"])
-        return cls(Database(notes["address"]), notes["table"], notes["mark"], folding)
+        place = Database(notes["address"]), notes["table"], notes["mark"]
+        return cls(*place, folding, notes.get("schema"))
+
+    @property
+    def _names(self) -> list[str]:
+        return [self.schema, self.table] if self.schema else [self.table]
 
     @contextmanager
     def _open(self, for_writing: bool = False) -> Iterator[psycopg.Cursor]:
@@ -180,20 +227,22 @@ class PostgresBackend(Backend):
         """None if there is no such table."""
         statement = (
             "SELECT coalesce(obj_description(oid, 'pg_class'), '') FROM pg_class "
-            "WHERE oid = to_regclass(quote_ident($1))"
+            "WHERE oid = to_regclass($1)"
         )
-        return next(iter(self._values(cursor, statement, self.table)), None)
+        return next(iter(self._values(cursor, statement, self._sql("{table}").as_string())), None)
 
     def _require_replaceable(self, cursor: psycopg.Cursor) -> None:
         comment = self._comment(cursor)
         if comment is not None and not comment.startswith(MARK):
             raise InputError(f"{self} was not made by hubless, and would be lost. Name another.")
 
-    def _copy(self, cursor: psycopg.Cursor, keys: np.ndarray, labels: MappedLabels) -> None:
+    def _copy(
+        self, cursor: psycopg.Cursor, keys: np.ndarray, labels: MappedLabels, into: str = "{table}"
+    ) -> None:
         # A vector's binary form goes as bytes: COPY is not told the types.
         types = ["text" if is_text(keys) else "int8", "bytea", "bytea", *3 * ["float8"]]
         storable = _storable(keys)
-        with cursor.copy(self._sql(COPY)) as copy:
+        with cursor.copy(self._sql(f"COPY {into} {COPIED}")) as copy:
             copy.set_types(types)
             for rows in spans(len(keys), WRITTEN_AT_ONCE):
                 progress.report("writing the table", rows.start, len(keys))
@@ -218,7 +267,7 @@ class PostgresBackend(Backend):
         return [value for (value,) in cursor.execute(self._sql(statement), values)]
 
     def _sql(self, statement: str, **parts: Any) -> sql.Composed:
-        return sql.SQL(statement).format(table=sql.Identifier(self.table), **parts)
+        return sql.SQL(statement).format(table=sql.Identifier(*self._names), **parts)
 
 
 def _binary(vector: np.ndarray) -> bytes:

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import xxhash
 
-from hubless.arrays import require_finite
+from hubless.arrays import nonzero_rows, require_finite
 from hubless.index.exact import ExactBackend
 from hubless.index.labels import MappedLabels, can_hold
 from hubless.matching.model import Model
@@ -23,6 +23,9 @@ def top_k(
     Labels are known again by a digest of all their values, so no change goes unseen. Of labels too
     many to hold a second time, only the terms are kept.
     """
+    if (kept := nonzero_rows(labels[:, : model.dimensions[1]], "labels")) is not None:
+        rows, scores = top_k(model, queries, require_finite(labels, "labels")[kept], k)
+        return kept[rows], scores
     digest, last = _digest(labels), _kept.get(model)
     if last is None or last[0] != digest:
         last = _kept[model] = digest, _prepare(model, require_finite(labels, "labels"))

@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 
 from hubless import progress
-from hubless.arrays import evenly_spaced, unit_length
+from hubless.arrays import evenly_spaced, nonzero_rows, unit_length
 from hubless.errors import InputError, warn
 from hubless.linking.assignment import Links, candidate_links, heaviest_matching
 from hubless.linking.confidence import link_probabilities
@@ -37,6 +37,14 @@ def assign(
         raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
     rows, confidence = np.full(len(queries), NO_PARTNER), np.zeros(len(queries))
     if not (len(queries) and len(labels)):
+        return rows, confidence
+    sides = zip((queries, labels), model.dimensions, ("queries", "labels"), strict=True)
+    left, right = (nonzero_rows(side[:, :width], name) for side, width, name in sides)
+    if left is not None or right is not None:
+        left = np.arange(len(queries)) if left is None else left
+        right = np.arange(len(labels)) if right is None else right
+        found, confidence[left] = assign(model, queries[left], labels[right], min_confidence)
+        rows[left] = np.where(found < 0, NO_PARTNER, right[found])
         return rows, confidence
     x, y, links = _best_view(*_mapped(model, queries, labels))
 
@@ -101,3 +109,6 @@ def _match_the_rest(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> None:
         links = links._replace(scores=links.scores - links.scores.min() + NEGLIGIBLE)
         chosen = links.only(heaviest_matching(links))
         rows[queries[chosen.queries]] = labels[chosen.labels]
+    # What is left are copies of a few vectors, which all have the same candidates.
+    queries, labels = np.flatnonzero(rows == NO_PARTNER), np.setdiff1d(np.arange(len(y)), rows)
+    rows[queries[: len(labels)]] = labels[: len(queries)]

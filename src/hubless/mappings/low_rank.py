@@ -62,8 +62,9 @@ def linear(*factors: np.ndarray) -> Transform:
 
 def identity_plus(change: Any) -> Transform:
     """The step for I + `change`, a matrix or a `Product`."""
-    if isinstance(change, Product):
-        return Sum([IDENTITY, linear(change.left, change.right)])
+    if isinstance(change, Product):  # whose own factors may be users' queries
+        left, strengths, right = singular_vectors(change)
+        return Sum([IDENTITY, linear(left * strengths, right)])
     return Linear(np.eye(len(change)) + change)
 
 

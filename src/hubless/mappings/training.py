@@ -33,6 +33,7 @@ class Training:
     part_of: "tuple[Training, np.ndarray] | None" = None
     _shared: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False)
     same_space: bool = False
+    is_search: bool = False  # the sources are users' queries, even if there are two spaces
     source_keys: Sequence[str] | None = None  # one for each row of the vocabulary
     target_keys: Sequence[str] | None = None
     spellings: tuple[np.ndarray, np.ndarray] | None = None  # of keys, as vectors for the first rows

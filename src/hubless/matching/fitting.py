@@ -7,16 +7,20 @@ from typing import Any
 from hubless.errors import InputError, warn
 from hubless.mappings.recipe import NotApplicable, require_variation
 from hubless.mappings.registry import MAPPINGS
+from hubless.mappings.seeders.search import MIN_AGREEMENT
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Mapping
+from hubless.matching.fitted_pairs import packed, vector_digests
 from hubless.matching.magnitudes import in_ordinary_units
 from hubless.matching.method import AUTO, Method
-from hubless.matching.model import REFERENCE_SIZE, Model, reference_set
+from hubless.matching.model import Model
 from hubless.matching.one_space import looks_like_one_space, safe_method
 from hubless.matching.record import FitRecord
+from hubless.matching.reference import REFERENCE_SIZE, reference_set
 from hubless.matching.seeding import with_found_pairs
 from hubless.matching.selection import saturation
-from hubless.matching.selection.auto import choose
+from hubless.matching.selection.auto import SIMPLEST, SelectionRow, choose
+from hubless.matching.selection.chance import require_better_than_chance
 from hubless.matching.selection.classes import choose_for_classes
 from hubless.matching.selection.folds import InnerFold, inner_folds, is_classification
 from hubless.matching.selection.tuning import tune
@@ -29,18 +33,21 @@ def fit_model(
     training: Training,
     reference_size: int = REFERENCE_SIZE,
     *,
-    must_align: bool = False,
+    strict: bool = False,
 ) -> Model:
     """Tune and fit. After `auto`, a correction that is named replaces the one it chose.
 
-    To find no alignment without pairs is an error if it `must_align`, and else a warning.
+    A `strict` fit refuses a model that it finds to be useless. The workflow measures such a model.
     """
     _require_enough(method, training)
     record = FitRecord(str(method), training.seed, len(training.x))
-    scaled, scaling = in_ordinary_units(training)
+    record = replace(record, fitted_vectors=packed(vector_digests(training.x, training.y)))
+    given, scaling = in_ordinary_units(training)
     try:
-        method, scaled, found = with_found_pairs(method, scaled, must_align)
+        method, scaled, found = with_found_pairs(method, given, strict)
         method, mapping, record = _fit(method, scaled, record)
+        if strict and not (found and (found.agreement or 0) >= MIN_AGREEMENT):
+            require_better_than_chance(method, record.tuned_settings, given)
     except NotApplicable as reason:
         raise InputError(
             f"{method.mapping} cannot be fitted to these {len(training.x)} pairs: {reason}. "
@@ -50,22 +57,25 @@ def fit_model(
     if found:
         record = replace(record, aligned=found.aligned, seeder=found.seeder)
         record = replace(record, agreement=found.agreement, found_pairs=len(found.x))
+    same_space = scaled.same_space or MAPPINGS[method.mapping].one_space
+    are_queries = same_space or training.is_search
     return Model(
         method,
         scaling.then(mapping) if scaling else mapping,
         (training.x.shape[1], training.y.shape[1]),
-        reference_set(training.sources, method.correction, reference_size),
+        reference_set(training.sources, method.correction, reference_size, are_queries),
         dict(entry_of(method.correction).settings),
         record,
     ).with_record(
-        same_space=scaled.same_space or MAPPINGS[method.mapping].one_space,
-        sketches=[Sketch.of(training.sources), Sketch.of(training.targets)],
+        same_space=same_space,
+        sketches=[Sketch.of(training.sources).without_examples(), Sketch.of(training.targets)],
     )
 
 
 def _fit(
     method: Method, training: Training, record: FitRecord
 ) -> tuple[Method, Mapping, FitRecord]:
+    asked = method
     pairs, width = len(training.x), max(training.x.shape[1], training.y.shape[1])
     may_add_noise = not training.same_space  # two related models can merely look like one space
     if _in_one_space(method, training):
@@ -86,6 +96,13 @@ def _fit(
     if pairs < width and not entry.one_space:
         warn(f"fewer pairs ({pairs}) than dimensions ({width}): more would give a better mapping.")
     mapping, curve = tune(method.mapping, training, folds)
+    if record.noise and saturation.is_worse_without_noise(method, curve, inner_folds(training)):
+        method = SIMPLEST._replace(correction=asked.correction)
+        row = SelectionRow(str(method), "chosen: what won with added noise did worse without it")
+        others = [one | {"outcome": "compared with noise"} for one in record.selection]
+        others = [one for one in others if one["method"] != row.method]
+        record = replace(record, selection=[row._asdict(), *others], noise=0.0)
+        mapping, curve = tune(method.mapping, training, inner_folds(training))
     return method, mapping, replace(record, validation=curve)
 
 

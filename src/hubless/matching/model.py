@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hubless.arrays import as_float, as_matrix, evenly_spaced, unit_length
+from hubless.arrays import as_float, as_matrix, unit_length
 from hubless.errors import InputError
 from hubless.lexical.grams import GRAM_COLUMNS, with_grams
 from hubless.mappings.transforms import Mapping, Transform
@@ -16,9 +16,8 @@ from hubless.matching.method import Method
 from hubless.matching.record import FitRecord
 from hubless.search.blocks import MappedRows, Rows, gather, in_float64
 from hubless.search.corrections.base import Correction
-from hubless.search.corrections.registry import entry_of, make_correction
+from hubless.search.corrections.registry import make_correction
 
-REFERENCE_SIZE = 20_000
 FEW_ROWS = 16
 
 
@@ -47,6 +46,15 @@ class Model:
 
     def with_record(self, **changes: Any) -> "Model":
         return replace(self, record=replace(self.record, **changes))
+
+    def require_aligned(self) -> "Model":
+        """Versions before 0.4.0 saved a failed alignment, and the workflow measures one."""
+        if not self.record.aligned:
+            raise InputError(
+                "the fit of this model found no alignment, so its answers would be guesses. Fit it "
+                "again with pairs."
+            )
+        return self
 
     def with_keys(
         self,
@@ -119,12 +127,3 @@ class Model:
     def _mapped(self, vectors: Rows, transform: Transform) -> MappedRows:
         finish = unit_length if self.correction.on_unit_vectors else as_float
         return MappedRows(vectors, lambda block: finish(transform(block)).astype("f4", copy=False))
-
-
-def reference_set(
-    sources: np.ndarray, correction: str | None, size: int = REFERENCE_SIZE
-) -> np.ndarray:
-    """If `correction` takes one: vectors from all over the source, which may well be sorted."""
-    if correction is None or entry_of(correction).needs_all_queries:
-        return np.empty((0, sources.shape[1]), np.float32)
-    return np.array(sources[evenly_spaced(len(sources), size)])

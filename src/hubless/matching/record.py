@@ -41,6 +41,10 @@ class FitRecord:
     noise: float = 0.0  # added to the held-out queries, if they were too easy
     validation: list[dict[str, Any]] = field(default_factory=list)  # `map` at each setting
 
+    # Digests of the pairs that were given, as `fitted_pairs` packs them.
+    fitted_vectors: str = field(default="", repr=False)
+    fitted_keys: str = field(default="", repr=False)
+
     # Where the fit had to find pairs.
     aligned: bool = True
     seeder: str | None = None
@@ -52,7 +56,9 @@ class FitRecord:
     likely_spelling_gain: float = 0.0
 
     sketches: list[Sketch] = field(default_factory=list)  # of the source and the target
-    origins: dict[str, Origin] = field(default_factory=dict)  # by "source" and "target"
+    origins: dict[str, Origin] = field(
+        default_factory=dict
+    )  # by "source" and "target"; and a migration's "new"
 
     # Of a classifier: the classes that had examples.
     seen: list[str] | None = None

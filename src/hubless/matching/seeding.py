@@ -20,7 +20,7 @@ IF_ONE_SPACE = "If one model made both sides, say so with --same-space (same_spa
 
 
 def with_found_pairs(
-    method: Method, training: Training, must_align: bool
+    method: Method, training: Training, strict: bool
 ) -> tuple[Method, Training, Found | None]:
     """The method and the pairs to fit, and the search that found them, if there was one."""
     if method.mapping in UNPAIRED:
@@ -30,7 +30,7 @@ def with_found_pairs(
         return method, training, None
     found = None
     if not len(training.x):
-        found = _checked_search(training, must_align)
+        found = _checked_search(training, strict)
         training = _with_pairs(training, found.x, found.y)
         if found.guessed:
             return _for_guesses(method), training, found
@@ -46,7 +46,7 @@ def without_pairs(training: Training, keep_keys: bool) -> Training:
     return keyed if keep_keys else bare
 
 
-def _checked_search(training: Training, must_align: bool) -> Found:
+def _checked_search(training: Training, strict: bool) -> Found:
     found = None if training.sources is training.targets else find_pairs(training)
     if found is None:
         raise InputError(
@@ -62,9 +62,11 @@ def _checked_search(training: Training, must_align: bool) -> Found:
             "made from unlike texts. As few as 25 pairs of frequent words often do; distant "
             "languages and small corpora need some hundreds."
         )
+        if training.source_keys is None:
+            message += " Row numbers pair nothing, unless both files have the same items in order."
         if training.x.shape[1] == training.y.shape[1]:
             message += f" {IF_ONE_SPACE}"
-        if must_align:
+        if strict:
             raise InputError(message)
         warn(message)
     return found

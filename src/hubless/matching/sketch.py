@@ -20,6 +20,7 @@ MIN_ROWS = 100
 MIN_JUDGED = 20
 # How far from chance to the space's own figure vectors must come, on each statistic.
 SHARES_NEEDED = np.array([0.3, 0.3, 0.6])
+SIGNS = np.array([1, 1, -1])  # the side of chance on which each statistic lies
 STANDARD_ERRORS = 3.0
 STORED_AS = ("mean", "examples", "axes", "habits")  # the arrays' names in a saved model
 
@@ -50,6 +51,10 @@ class Sketch(NamedTuple):
         # Rounded as in a saved model, so that saving changes no answer.
         return cls.from_json(cls(length, mean, examples, *_statistics(sample)).to_json())
 
+    def without_examples(self) -> "Sketch":
+        """For the source, whose vectors may be users' queries."""
+        return self._replace(examples=self.examples[:0])
+
     def to_json(self) -> dict[str, Any]:
         arrays = dict(zip(STORED_AS, map(_as_text, self[1:]), strict=True))
         return {"length": self.length} | arrays
@@ -70,9 +75,10 @@ class Sketch(NamedTuple):
         doubt = STANDARD_ERRORS * figures.std(axis=0) / np.sqrt(len(figures))
         if self.statistics[-1] < chance[-1] / 20 and found[-1] - doubt[-1] > 1.5 * chance[-1]:
             return True  # far along axes that the space all but never uses
-        lead = self.statistics - chance
-        is_clear = np.abs(lead) > 0.01 * np.abs(self.statistics)
-        is_shown = np.sign(lead) * (found - chance) + doubt >= SHARES_NEEDED * np.abs(lead)
+        # In centred vectors, held-out rows point away from the others' mean, which shows nothing.
+        lead = SIGNS * (self.statistics - chance)
+        is_clear = lead > 0.01 * np.abs(self.statistics)
+        is_shown = SIGNS * (found - chance) + doubt >= SHARES_NEEDED * lead
         return bool(is_clear.any() and not is_shown[is_clear].any())
 
     def is_far_nearer(self, vectors: np.ndarray, other: "Sketch") -> bool:

@@ -23,7 +23,8 @@ from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.mappings.transforms import Mapping, Scale, Shift, Transform, Unit
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import UNPAIRED, Method
-from hubless.matching.model import REFERENCE_SIZE, Model
+from hubless.matching.model import Model
+from hubless.matching.reference import REFERENCE_SIZE
 from hubless.matching.selection.comparison import best_or_default
 from hubless.matching.selection.folds import FOLDS, MAX_HELD_GROUPS, is_classification
 from hubless.matching.selection.tuning import refit
@@ -82,7 +83,9 @@ def fit_with_spelling(
         | {f"spelling_{k}": float(v) for k, v in gain.weights._asdict().items()},
     )
     kept = evenly_spaced(len(training.sources), len(model.reference))
-    reference = with_grams(model.reference, [keyed.keys[0][row] for row in kept])
+    are_means = model.record.same_space or training.is_search  # which have no keys
+    keys = [""] * len(model.reference) if are_means else [keyed.keys[0][row] for row in kept]
+    reference = with_grams(model.reference, keys)
     return replace(model, mapping=mapping, reference=reference, uses_keys=True)
 
 

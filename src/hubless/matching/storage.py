@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ import xxhash
 
 from hubless.errors import InputError, require_version
 from hubless.formats.artefacts import Notes, read_notes, read_table, write_table
+from hubless.formats.paths import check_output
 from hubless.formats.streams import StrPath
 from hubless.mappings.transforms import STEPS, Mapping, Transform
 from hubless.matching.method import Method
@@ -92,6 +94,7 @@ class Packed(NamedTuple):
         return digest.hexdigest()
 
     def save(self, path: StrPath, notes: Notes | None = None) -> None:
+        check_output(Path(path), kind="a model")
         own = {"format_version": FORMAT_VERSION, "models": self.models, "digest": self.digest}
         table = pa.table({"values": pa.array(self.blobs, pa.large_binary())})
         plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hubless.arrays import as_matrix, evenly_spaced, require_finite
+from hubless.datasets.joining import require_same_items
 from hubless.errors import InputError, warn
 from hubless.formats.spaces import Space
 from hubless.index.keys import as_keys
@@ -135,13 +136,14 @@ def rows_done(old: Space, new: Space) -> Reembedded:
     """The rows of `old` whose keys `new` has, and the new vectors for them."""
     row_of = {key: row for row, key in enumerate(old.keys)}
     rows = np.array([row_of.get(key, -1) for key in new.keys])
-    if (found := rows >= 0).all():
-        return Reembedded(rows, new.matrix)
-    if not found.any():
+    if not (found := rows >= 0).any():
         raise InputError(
             f"{new.name}: shares no key with OLD (they start with {new.keys[0]!r} and "
             f"{old.keys[0]!r}). Give each document the key that it has there."
         )
+    require_same_items(old, new, (rows[found], np.flatnonzero(found)))
+    if found.all():
+        return Reembedded(rows, new.matrix)
     warn(
         f"{new.name}: {np.count_nonzero(~found):,} documents are not in OLD, such as "
         f"{new.keys[int(found.argmin())]!r}, and are left out."

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from hubless.datasets.joining import require_one_model, require_queries_first
 from hubless.datasets.pairing import in_order_of
 from hubless.formats.inputs import Vectors, as_space
 from hubless.formats.pairs import pair_rows
@@ -53,10 +54,13 @@ def migrate(
     0.3
     """
     check_inputs(old, new, queries, old_queries, qrels)
-    documents, sample = as_space(old, "old"), as_space(queries, "queries")
-    rows, vectors = rows_done(documents, as_space(new, "new"))
+    documents, again = as_space(old, "old").without_zeros(), as_space(new, "new").without_zeros()
+    require_one_model(sample := as_space(queries, "queries"), again)
+    require_queries_first(sample, again)
+    rows, vectors = rows_done(documents, again)
     if old_queries is not None:
-        old_queries = in_order_of(sample, as_space(old_queries, "old_queries"))
+        require_one_model(before := as_space(old_queries, "old_queries"), documents)
+        old_queries = in_order_of(sample, before)
     if qrels is not None:
         headings = sample.key_heading, documents.key_heading
         known = pair_rows(qrels, sample.keys, documents.keys, headings, encoding=encoding)
@@ -66,5 +70,6 @@ def migrate(
     if order:
         left = migration.order(index, sample.matrix, rows)
         migration.order_ = pl.DataFrame({"key": pl.Series(documents.keys).gather(left)})
-    model = migration.searcher_.model.with_record(origins=origins_of(sample, documents))
+    origins = origins_of(sample, documents) | ({"new": again.origin} if again.origin else {})
+    model = migration.searcher_.model.with_record(origins=origins)
     return migration._set(replace(migration.searcher_, model=model), migration.report_)

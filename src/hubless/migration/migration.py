@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from hubless.arrays import as_count, as_matrix, as_seed, require_finite
+from hubless.datasets.joining import require_one_model
 from hubless.datasets.pairing import in_order_of
 from hubless.encoding.queries import are_texts
 from hubless.errors import InputError
@@ -19,7 +20,7 @@ from hubless.formats.spreadsheets import answers_table
 from hubless.formats.streams import StrPath
 from hubless.index.index import Index
 from hubless.matcher import Matcher
-from hubless.matching.inputs import check_spaces, read_queries
+from hubless.matching.inputs import check_origin, check_spaces, read_labels, read_queries
 from hubless.matching.method import AUTO
 from hubless.migration import checks
 from hubless.migration.indexes import search_index
@@ -110,10 +111,11 @@ class Migration(BaseEstimator):
         samples = Samples.of(pairs, index, asked, before, seed % 2**32)
         validated = validate(method, samples)
         searcher = Searcher.of(validated.model, samples.anchors, samples.documents)
-        report = report_on(searcher, validated, samples)
+        report = report_on(searcher, validated, samples, has_queries=queries is not None)
         if known is not None:
             judged = JudgedQueries.of(asked, before, known)
-            report = with_accuracy(report, searcher, judged, index, done)
+            report = with_accuracy(report, searcher, judged, index, done, samples.queries)
+        self._sample = samples.queries
         return self._set(searcher, report)
 
     def adapt(self, new_queries: Vectors) -> Any:
@@ -181,11 +183,15 @@ class Migration(BaseEstimator):
             The columns `query`, `rank`, `label` and `score`.
         """
         check_inputs(old, new, old_queries)
-        space, documents = self._read_queries(queries), as_space(old, "old")
-        check_spaces(self.searcher_.model, target=documents)
-        done = None if new is None else checks.rows_done(documents, as_space(new, "new"))
+        space, done = self._read_queries(queries), None
+        documents = read_labels(self.searcher_.model, old)
+        if new is not None:
+            require_one_model(space, again := as_space(new, "new").without_zeros())
+            check_origin(self.searcher_.model, again, "new")
+            done = checks.rows_done(documents, again)
         if old_queries is not None:
-            old_queries = in_order_of(space, as_space(old_queries, "old_queries"))
+            require_one_model(before := as_space(old_queries, "old_queries"), documents)
+            old_queries = in_order_of(space, before)
         rows, scores = self.search(space.matrix, documents.matrix, k, done, old_queries)
         return answers_table(space.keys, np.array(documents.keys, object)[rows], scores)
 
@@ -199,11 +205,13 @@ class Migration(BaseEstimator):
     ) -> np.ndarray:
         """Return the rows of `old_index` that are not `done`, the most useful to embed first.
 
-        `queries` are the new model's, the more the better; by default, those of the fit.
+        `queries` are the new model's, the more the better. The default is those of the fit or, for
+        a migration that was loaded, the coarser means that its file holds.
         """
         check_is_fitted(self)
         index = as_matrix(old_index, "old_index", self.searcher_.model.dimensions[1])
-        asked = self.searcher_.model.reference if queries is None else self._queries(queries)
+        sample = getattr(self, "_sample", self.searcher_.model.reference)
+        asked = sample if queries is None else self._queries(queries)
         ordered = most_useful_first(self.searcher_, require_finite(index, "old_index"), asked)
         return ordered[~np.isin(ordered, checks.checked_rows(done, "done", len(index)))]
 
@@ -218,6 +226,10 @@ class Migration(BaseEstimator):
         searcher, report = load_migration(path)
         record = searcher.model.record
         return cls(record.asked, random_state=record.seed)._set(searcher, report)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Users' queries are never stored."""
+        return {name: part for name, part in super().__getstate__().items() if name != "_sample"}
 
     def _set(self, searcher: Searcher, report: Report) -> Self:
         self.searcher_, self.report_ = searcher, report

@@ -18,7 +18,8 @@ from hubless.mappings.registry import recipe_of
 from hubless.mappings.training import Training
 from hubless.matching.fitting import fit_model
 from hubless.matching.method import AUTO, Method
-from hubless.matching.model import Model, reference_set
+from hubless.matching.model import Model
+from hubless.matching.reference import reference_set
 from hubless.matching.selection.comparison import best_or_default
 from hubless.matching.selection.tuning import refit
 from hubless.migration.blending import standardised
@@ -99,6 +100,7 @@ class Validated(NamedTuple):
 
 def validate(asked: Method, samples: Samples) -> Validated:
     training = Training.of(*samples.pairs, samples.queries, samples.documents, samples.seed)
+    training = replace(training, is_search=True)
     validation = _Folds(samples, training)
     method, selection = asked, list[dict[str, Any]]()
     try:
@@ -132,7 +134,7 @@ class _Folds:
         for fold in self.folds:
             progress.report(f"validating {method}", len(models), FOLDS)
             require_variation(fold)
-            reference = reference_set(fold.sources, method.correction)
+            reference = reference_set(fold.sources, method.correction, are_queries=True)
             models.append(Model(method, refit(recipe, settings, fold), self.dimensions, reference))
         return models
 

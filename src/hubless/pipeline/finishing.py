@@ -13,4 +13,5 @@ def finish_space(job: Job, space: Space, **facts: Any) -> None:
     matrix = space.matrix[kept]
     matrix = unit_length(matrix) if job.params.get("unit_length") else matrix
     space = space.replace(keys=space.keys[kept], matrix=matrix, classes=space.classes[kept])
+    facts = (space.origin._asdict() if space.origin else {}) | {"rows_of": space.rows_of} | facts
     write_space(job.output.space, space, job.notes(key_heading=space.key_heading, **facts))

@@ -74,15 +74,20 @@ def accuracy(answers: Answers, ranks: np.ndarray) -> dict[str, float]:
 
 def search_accuracy(answers: Answers, ranks: np.ndarray, k: int = 10) -> dict[str, float]:
     """MRR, nDCG and recall within the top k, in percent. Every right answer has a gain of 1."""
-    ranks, places = ranks_with_ties_broken(answers.queries, ranks)
+    by_query = search_accuracies(answers.queries, ranks, np.ones(len(ranks)), k)
+    return {name: float(values.mean()) for name, values in by_query.items()}
+
+
+def search_accuracies(
+    queries: np.ndarray, ranks: np.ndarray, gains: np.ndarray, k: int
+) -> dict[str, np.ndarray]:
+    """The same for each query, with a gain for each right answer, as trec_eval computes them."""
+    ranked, ideal = (gains[np.lexsort((*keys, queries))] for keys in ((gains, ranks), (-gains,)))
+    ranks, places = ranks_with_ties_broken(queries, ranks)
     found = ranks <= k
-
-    def by_query(values: np.ndarray) -> np.ndarray:
-        return np.bincount(answers.queries, values)
-
-    best_gain = by_query((places <= k) / np.log2(1 + places))
+    best = np.bincount(queries, (places <= k) * ideal / np.log2(1 + places))
     return {
-        f"mrr{k}": 100 * float((found / ranks)[places == 1].mean()),
-        f"ndcg{k}": 100 * float((by_query(found / np.log2(1 + ranks)) / best_gain).mean()),
-        f"recall{k}": 100 * float((by_query(found) / np.bincount(answers.queries)).mean()),
+        f"mrr{k}": 100 * (found / ranks)[places == 1],
+        f"ndcg{k}": 100 * np.bincount(queries, found * ranked / np.log2(1 + ranks)) / best,
+        f"recall{k}": 100 * np.bincount(queries, found) / np.bincount(queries),
     }

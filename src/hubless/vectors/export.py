@@ -1,10 +1,12 @@
 """`export`: both spaces, mapped and corrected, for other tools to search."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from hubless import progress
+from hubless.errors import InputError
+from hubless.formats.artefacts import read_notes
 from hubless.formats.atomic import atomic_output, sole_writer
 from hubless.formats.inputs import Vectors, as_space
 from hubless.formats.paths import check_inputs, check_output
@@ -12,7 +14,7 @@ from hubless.formats.spaces import Space, write_space
 from hubless.formats.streams import StrPath
 from hubless.formats.vectors.writing import write_word2vec_text
 from hubless.matching.embedding import embed, require_foldable
-from hubless.matching.inputs import as_model, check_spaces, with_spelling
+from hubless.matching.inputs import as_model, read_labels, refuse_mixed_classes, with_spelling
 
 FILES = ("source.vec", "source.parquet", "target.vec", "target.parquet")
 
@@ -46,11 +48,13 @@ def export(
     paths = [Path(output, name) for name in FILES]
     for path in paths:
         check_output(path, matcher, source, target)
-    model = as_model(matcher)
+    _refuse_to_replace_other_data(paths)
+    model = as_model(matcher).require_aligned()
     model = model.corrected(None, {}, model.reference[:0]) if uncorrected else model
     require_foldable(model)
-    sources, targets = as_space(source, "source"), as_space(target, "target")
-    check_spaces(model, sources, targets)
+    sources = as_space(source, "source")
+    targets = read_labels(model, target, sources)
+    refuse_mixed_classes(model, targets)
     progress.report("mapping the vectors")
     x, y = with_spelling(model, sources, targets)
     labels, map_queries = embed(model, y)
@@ -65,3 +69,12 @@ def export(
             else:
                 write_space(scratch, spaces[path.stem], {"method": str(model.method)})
     return str(model.method)
+
+
+def _refuse_to_replace_other_data(paths: list[Path]) -> None:
+    """The user named only the folder. An earlier export is known by its Parquet files' notes."""
+    for path in filter(Path.is_file, paths):
+        with suppress(InputError):
+            if "method" in read_notes(path.with_suffix(".parquet")):
+                continue
+        raise InputError(f"{path}: is not of an export, and would be lost. Choose another folder.")

@@ -1,20 +1,29 @@
 """`fit`: a model from two sets of vectors, with pairs, with classes, or with neither."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hubless.classification.classifier import ZeroShotClassifier
-from hubless.errors import warn
+from hubless.datasets.joining import require_one_model, require_queries_first, rows_correspond
+from hubless.errors import InputError, warn
+from hubless.formats.encoded import TEXTS
 from hubless.formats.examples import class_rows
 from hubless.formats.inputs import Vectors, as_space, is_path
 from hubless.formats.pairs import pair_rows
 from hubless.formats.paths import check_inputs
 from hubless.formats.spaces import Space
+from hubless.mappings.registry import MAPPINGS
 from hubless.matcher import Matcher
+from hubless.matching.fitted_pairs import key_digests, packed
 from hubless.matching.inputs import origins_of
 from hubless.matching.method import AUTO, Method
 from hubless.matching.pairs import as_training
 from hubless.matching.spelling import likely_gain
+
+FEW_OF_NUMBERS = 4  # classes that are numbers match some ids by chance, so one in four must match
 
 
 def fit(
@@ -53,7 +62,7 @@ def fit(
     >>> hubless.fit(*words, method="procrustes+csls").method_
     'procrustes+csls'
     """
-    Method.parse(method)  # a typo is found before any file is read
+    chosen = Method.parse(method)  # a typo is found before any file is read
     check_inputs(source, target, pairs)
     options: dict[str, Any] = {"same_space": same_space, "random_state": random_state}
     if pairs is None and (examples := _examples_of_classes(source, target, same_space)):
@@ -62,17 +71,38 @@ def fit(
         return ZeroShotClassifier(target, method, **options).fit(examples)
 
     sources, targets = as_space(source, "source"), as_space(target, "target")
+    require_queries_first(sources, targets)
+    if same_space or (chosen.mapping in MAPPINGS and MAPPINGS[chosen.mapping].one_space):
+        require_one_model(sources, targets)
+    is_numbered = sources.is_numbered or targets.is_numbered
+    if spelling and is_numbered:
+        raise InputError("the keys are row numbers, whose spelling is no evidence. Fit without it.")
+    keys_identify = not is_numbered or (pairs is None and _has_same_rows(sources, targets))
+    sources, targets = sources.without_zeros(), targets.without_zeros()
     x = y = None
+    named = ""
     if pairs is not None:
         headings = sources.key_heading, targets.key_heading
         rows = pair_rows(pairs, sources.keys, targets.keys, headings, swap=swap, encoding=encoding)
         x, y = sources.matrix[rows.source], targets.matrix[rows.target]
-    training = as_training(x, y, sources.matrix, targets.matrix, sources.keys, targets.keys)
-    matcher = Matcher(method, spelling=spelling, **options)._fit(training, must_align=True)
-    gain = 0.0 if spelling or same_space else likely_gain(training)
+        named = "" if sources.is_numbered else packed(key_digests(sources, targets, *rows[:2]))
+    keys = (sources.keys, targets.keys) if keys_identify else ()
+    training = as_training(x, y, sources.matrix, targets.matrix, *keys)
+    is_search = bool(sources.origin and sources.origin.kind == TEXTS)
+    matcher = Matcher(method, spelling=spelling, **options)._fit(
+        replace(training, is_search=is_search)
+    )
+    gain = 0.0 if spelling or same_space or is_numbered else likely_gain(training)
     origins = origins_of(sources, targets)
-    model = matcher.model_.with_record(origins=origins, likely_spelling_gain=gain)
-    return matcher._set_model(model)
+    found = {"origins": origins, "likely_spelling_gain": gain, "fitted_keys": named}
+    return matcher._set_model(matcher.model_.with_record(**found))
+
+
+def _has_same_rows(source: Space, target: Space) -> bool:
+    if source.keys != target.keys:
+        return False
+    rows = np.arange(len(source.keys))
+    return rows_correspond(source.matrix, target.matrix, (rows, rows))
 
 
 def _examples_of_classes(source: Vectors, target: Vectors, same_space: bool) -> Space | None:
@@ -81,8 +111,19 @@ def _examples_of_classes(source: Vectors, target: Vectors, same_space: bool) -> 
     examples = as_space(source, "source", examples=True)
     if not any(examples.classes):
         return None
-    if same_space:  # where the classes may be mere metadata of the queries
-        classes = as_space(target, "target", examples=True)
-        names = [*classes.keys, *filter(None, classes.classes)]
-        return examples if (class_rows(examples.classes, names) >= 0).any() else None
-    return examples
+    # A column such as `category` may be mere metadata of queries, or of documents on both sides.
+    labels = as_space(target, "target", examples=True)
+    shared = len(set(examples.keys) & set(labels.keys))
+    are_same_items = 2 * shared > (max if examples.is_numbered else min)(
+        len(examples.keys), len(labels.keys)
+    )
+    if not (same_space or are_same_items):
+        return examples
+    names = list(set(filter(None, examples.classes)))
+    rows = class_rows(names, labels.keys)
+    are_numbers = all(map(str.isdecimal, names))
+    if (rows >= 0).sum() > len(labels.keys) / FEW_OF_NUMBERS * are_numbers:
+        return examples
+    own = list(filter(None, labels.classes))
+    has_a_row_a_class = len(set(own)) == len(labels.keys) and (class_rows(names, own) >= 0).any()
+    return examples if has_a_row_a_class else None

@@ -9,7 +9,7 @@ import polars as pl
 from hubless import progress
 from hubless.arrays import as_count
 from hubless.errors import InputError, warn
-from hubless.formats.inputs import Vectors, as_space
+from hubless.formats.inputs import Vectors
 from hubless.formats.paths import check_inputs
 from hubless.formats.spreadsheets import answers_table
 from hubless.index.labels import MappedLabels
@@ -62,18 +62,18 @@ def match(
     ['dog', 'cat']
     """
     check_inputs(labels, candidates)
-    model, k = inputs.as_model(matcher), as_count(k, "k")
-    if not model.record.aligned:
-        warn("the fit of this model found no alignment, so these answers are guesses.")
+    model, k = inputs.as_model(matcher).require_aligned(), as_count(k, "k")
     allowed = None if candidates is None else lookup.read_candidates(candidates, encoding)
-    sources, targets = inputs.read_queries(model, queries), as_space(labels, "labels")
-    inputs.check_spaces(model, sources, targets)
+    sources = inputs.read_queries(model, queries)
+    targets = inputs.read_labels(model, labels, sources)
+    sources = sources.without_zeros()
     if keys is not None:
         if not (wanted := [keys] if isinstance(keys, str) else list(map(str, keys))):
             raise InputError("no keys to match. Give one or more.")
         wanted = list(dict.fromkeys(wanted)) if one_to_one else wanted
-        sources = lookup.queries_of(wanted, sources, model.record.origins.get("source"))
+        sources = lookup.queries_of(wanted, sources, inputs.query_origin(model))
     targets = lookup.only(allowed, targets) if allowed else targets
+    inputs.refuse_mixed_classes(model, targets)
     x, y = inputs.with_spelling(model, sources, targets)
     names = np.array(targets.keys, object)
 

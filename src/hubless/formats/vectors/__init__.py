@@ -5,11 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
-
+from hubless.arrays import zero_rows
 from hubless.errors import InputError, warn
 from hubless.formats import limits
-from hubless.formats.encoded import read_origin
+from hubless.formats.encoded import read_origin, read_rows_of
 from hubless.formats.json_rows import is_json
 from hubless.formats.parquet import is_parquet
 from hubless.formats.rows import JSON_ENDINGS
@@ -17,7 +16,7 @@ from hubless.formats.spaces import Space, number_rows
 from hubless.formats.streams import StrPath, content_ending, open_seekable
 from hubless.formats.text import codec_of
 from hubless.formats.vectors import arrays, containers, fasttext, json_vectors, lines, parquet
-from hubless.formats.vectors.matrices import block_rows, without_repeats
+from hubless.formats.vectors.matrices import without_repeats
 from hubless.formats.vectors.request import NO_KEYS, Request
 from hubless.formats.vectors.word2vec import is_binary, read_binary
 from hubless.formats.workbooks import open_content
@@ -103,7 +102,7 @@ def _read_checked(request: Request) -> Space:
         space = Space(number_rows(len(space.keys)), space.matrix)
     limits.check_cells(path, [max(space.keys, key=len)])
     _warn_of_zeros(path, space)
-    return space.replace(origin=read_origin(path), name=str(path))
+    return space.replace(origin=read_origin(path), rows_of=read_rows_of(path), name=str(path))
 
 
 def _read(request: Request) -> Space:
@@ -137,12 +136,8 @@ def _seeking_reader(path: StrPath, head: bytes) -> Callable[[Request, BinaryIO],
 
 
 def _warn_of_zeros(path: StrPath, space: Space) -> None:
-    suspects = np.flatnonzero(space.matrix[:, 0] == 0)
-    step = block_rows(space.matrix.shape[1])
-    blocks = (suspects[start : start + step] for start in range(0, len(suspects), step))
-    zeros = [row for rows in blocks for row in rows[~space.matrix[rows].any(axis=1)]]
-    if zeros:
+    if len(zeros := zero_rows(space.matrix)):
         warn(
             f"{path}: {len(zeros):,} of {len(space.keys):,} vectors are all zeros, "
-            f"such as that of {space.keys[zeros[0]]!r}."
+            f"such as that of {space.keys[zeros[0]]!r}. They are never an answer."
         )

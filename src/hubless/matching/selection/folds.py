@@ -10,6 +10,7 @@ from hubless.arrays import evenly_spaced, unit_length
 from hubless.datasets.splits import Split, disjoint_splits
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.mappings.transforms import Mapping
+from hubless.matching.reference import reference_set
 from hubless.search.blocks import MappedRows, gather
 from hubless.search.corrections.registry import entry_of, make_correction
 from hubless.search.engine import search
@@ -57,10 +58,7 @@ class MappedFold:
 
     @cached_property
     def reference(self) -> np.ndarray:
-        sources = self.fold.training.sources
-        size = SMALL_REFERENCE_SIZE if self.fold.training.for_validation else REFERENCE_SIZE
-        sample = sources[evenly_spaced(len(sources), size)]
-        return gather(MappedRows(sample, self.mapping.queries))
+        return gather(MappedRows(self.fold.training.shared(_reference), self.mapping.queries))
 
     def precisions(self, name: str | None) -> np.ndarray:
         """Each query's average precision among all the labels, under this correction."""
@@ -72,6 +70,11 @@ class MappedFold:
         terms = correction.label_terms(reference, labels)
         ranks = correction.rank(queries, labels, terms, 0, answers).ranks
         return 100 * average_precisions(answers.queries, ranks)
+
+
+def _reference(training: Training) -> np.ndarray:
+    size = SMALL_REFERENCE_SIZE if training.for_validation else REFERENCE_SIZE
+    return reference_set(training.sources, "csls", size, training.same_space or training.is_search)
 
 
 def is_classification(training: Training) -> bool:

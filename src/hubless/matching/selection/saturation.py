@@ -1,22 +1,32 @@
 """Validation on pairs that every method gets right, such as one document under two models.
 
 Real queries are further from their labels than that. So noise is added to the held-out queries
-until the methods differ again, and `auto` chooses the one that is most robust to it.
+until the methods differ again, and `auto` chooses the one that is most robust to it. That choice
+stands only if it is as good as `ridge-yx` without the noise.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
 from hubless.arrays import evenly_spaced
 from hubless.errors import warn
 from hubless.mappings.registry import recipe_of
-from hubless.matching.selection.folds import InnerFold
+from hubless.matching.method import Method
+from hubless.matching.selection.folds import InnerFold, MappedFold
+from hubless.matching.selection.tuning import refit
+from hubless.search.engine import search
 
 NEAR_PERFECT = 99.0  # MAP
 TARGET_MAP = 70.0
 NOISES = (0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0)  # in standard deviations of the queries
 PROBED_PENALTIES = (1e-2, 1.0)
+CLEAN_PENALTIES = (1e-4, 1e-2, 1e-1)
+CLOSENESS = 0.5  # of an added label: its share of the way to the nearest real one
+TOLERANCE = 0.25  # MAP
 SAMPLE = 1000
 
 
@@ -42,6 +52,27 @@ def with_enough_noise(folds: list[InnerFold]) -> list[InnerFold]:
     enough = (noise for noise in NOISES if baseline_map(_with_noise(folds[0], noise)) < TARGET_MAP)
     noise = next(enough, NOISES[-1])
     return [_with_noise(fold, noise) for fold in folds]
+
+
+def is_worse_without_noise(
+    method: Method, curve: list[dict[str, Any]], folds: Iterable[InnerFold]
+) -> bool:
+    """Whether `method`, at the best point of its `curve`, loses to `ridge-yx` on clean pairs."""
+    settings, ridge = max(curve, key=itemgetter("map"), default={}), recipe_of("ridge-yx")
+    own, plain = [], []
+    for fold in map(_with_closer_labels, folds):
+        mapping = refit(recipe_of(method.mapping), settings, fold.training)
+        own.append(MappedFold(fold, mapping).precisions(method.correction).mean())
+        solve = ridge.prepare(fold.training)
+        plain.append([fold.precisions(solve(penalty=one)).mean() for one in CLEAN_PENALTIES])
+    return bool(np.mean(own) < np.mean(plain, axis=0).max() - TOLERANCE)
+
+
+def _with_closer_labels(fold: InnerFold) -> InnerFold:
+    """A fold has few labels, and hides errors that more would show. So add one beside each."""
+    labels = fold.labels
+    nearest = labels[search(labels, labels, 2).labels[:, -1]]
+    return replace(fold, labels=np.vstack([labels, labels + CLOSENESS * (nearest - labels)]))
 
 
 def _with_noise(fold: InnerFold, noise: float) -> InnerFold:
