@@ -28,6 +28,7 @@ nav:
   - Home: index.md
   - Jobs:
       - reproducing.md
+      - own-study.md
       - encode.md
       - search.md
       - serving.md

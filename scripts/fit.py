@@ -8,6 +8,7 @@ with running(snakemake) as job:
     from hubless.datasets.joining import require_one_model
     from hubless.formats.folds import read_folds
     from hubless.formats.spaces import read_space
+    from hubless.mappings.registry import MAPPINGS
     from hubless.matcher import Matcher
     from hubless.matching.method import UNPAIRED
     from hubless.matching.model import Model
@@ -18,17 +19,21 @@ with running(snakemake) as job:
     (source_keys, source), (target_keys, target) = spaces
     mapping, is_inductive = job.params["mapping"], job.params["inductive"]
     same_space, spelling = bool(job.params["same_space"]), bool(job.params["spelling"])
-    if same_space:
+    folds = list(read_folds(job.input.splits))
+    has_pairs = len(folds[0].train.source) > 0  # it has none if every class is unseen
+    same_space = same_space or not has_pairs
+    if same_space or (mapping in MAPPINGS and MAPPINGS[mapping].one_space):
         require_one_model(*spaces)
     options = {"random_state": job.params["seed"], "grids": job.params["grids"]}
+    options["plugins"] = job.plugins()
     matcher = Matcher(mapping, same_space=same_space, spelling=spelling, **options)
     keys = {} if is_inductive else {"source_keys": source_keys, "target_keys": target_keys}
     models: list[Model] = []
-    for train, _ in read_folds(job.input.splits):
+    for train, _ in folds:
         if is_inductive or not (models and mapping in UNPAIRED):  # which no fold's pairs change
             sample = source[np.unique(train.source)] if is_inductive else source
-            pairs = source[train.source], target[train.target]
+            x, y = (source[train.source], target[train.target]) if has_pairs else (None, None)
             # A fit that fails is a result, which the tables report.
-            matcher._fit(as_training(*pairs, sample, target, **keys), strict=False)
+            matcher._fit(as_training(x, y, sample if len(sample) else None, target, **keys), False)
         models.append(matcher.model_)
     save_models(job.output.model, models, job.notes())

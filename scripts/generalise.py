@@ -12,13 +12,18 @@ with running(snakemake) as job:
     from hubless.formats.artefacts import write_table
     from hubless.formats.folds import read_folds
     from hubless.formats.spaces import read_space
+    from hubless.matching.method import Method
     from hubless.matching.storage import load_models
 
     source, target = read_space(job.input.source).matrix, read_space(job.input.target).matrix
-    correction = job.params["correction"], job.params["correction_settings"]
-    models, folds = load_models(job.input.model), read_folds(job.input.splits)
-    rows = []
+    method = Method.of(job.params["method"], plugins := job.plugins())
+    correction = method.correction, job.params["correction_settings"]
+    models, folds = load_models(job.input.model, plugins), read_folds(job.input.splits)
+    rows: list[dict] = []
     for fitted, (train, test) in zip(models, folds, strict=True):
+        if not len(train.source):  # no class is seen
+            rows.append(dict.fromkeys(("seen", "unseen", "harmonic")))
+            continue
         model = under_correction(fitted, *correction, source[train.source], None)
         scores = score_generalised(model, source, target, train, test)
         is_seen = np.isin(np.arange(len(target)), train.target)

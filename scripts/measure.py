@@ -3,7 +3,7 @@
 from hubless.pipeline.job import running
 
 with running(snakemake) as job:
-    import pyarrow as pa
+    import polars as pl
 
     from hubless.evaluation.measures import measure, measure_distinct, measure_search
     from hubless.formats.artefacts import read_table, write_table
@@ -12,9 +12,10 @@ with running(snakemake) as job:
 
     task, rows = job.params["task"], []
     keys = [read_keys(space) for space in job.input.words]
-    runs = [(*run, "") for run in zip(job.params["methods"], job.input.scores, strict=True)]
-    runs += [(*run, "_spelling") for run in zip(job.params["spelt"], job.input.spelt, strict=True)]
-    for position, (method, path, mark) in enumerate(runs):
+    runs = zip(job.params["runs"], [*job.input.scores, *job.input.spelt], strict=True)
+    for position, ((name, point), path) in enumerate(runs):
+        method = name.removesuffix("+spelling")
+        mark = "_spelling" * (method != name)
         for fold, scores in enumerate(read_scores(path)):
             measures = measure(scores)
             if keys:
@@ -26,8 +27,10 @@ with running(snakemake) as job:
             else:
                 del measures["macro_acc1"]
             rows += [
-                {"method": method, "fold": fold, "metric": metric + mark, "value": value}
+                {"method": method, "fold": fold, "metric": metric + mark, "value": value} | point
                 for metric, value in measures.items()
                 if value is not None
             ]
-    write_table(job.output.measures, pa.Table.from_pylist(rows), job.notes())
+    write_table(
+        job.output.measures, pl.DataFrame(rows, infer_schema_length=None).to_arrow(), job.notes()
+    )

@@ -9,9 +9,13 @@ with running(snakemake) as job:
 
     parts = [
         pl.DataFrame(read_table(path))
-        .group_by("method", "fold", "metric", maintain_order=True)
+        .group_by(pl.exclude("value", "name"), maintain_order=True)
         .agg(pl.col("value").mean())
-        .select(pl.lit(experiment).alias("experiment"), pl.all())
-        for experiment, path in zip(job.params["experiments"], job.input.measures, strict=True)
+        .with_columns(experiment=pl.lit(name), **{key: pl.lit(point[key]) for key in point})
+        for (name, point), path in zip(job.params["experiments"], job.input.measures, strict=True)
     ]
-    write_table(job.output.metrics, pl.concat(parts).to_arrow(), job.notes())
+    first = ["experiment", "method", "fold", "metric", "value", "seed"]
+    metrics = pl.concat(parts, how="diagonal_relaxed").cast({pl.Int32: pl.Int64})
+    write_table(
+        job.output.metrics, metrics.select(*first, pl.exclude(first)).to_arrow(), job.notes()
+    )

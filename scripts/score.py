@@ -8,11 +8,13 @@ with running(snakemake) as job:
     from hubless.evaluation.protocol import own_passages, score_pairs, under_correction
     from hubless.formats.folds import read_folds, write_scores
     from hubless.formats.spaces import read_space
+    from hubless.matching.method import Method
     from hubless.matching.storage import load_models
 
     spaces = read_space(job.input.source), read_space(job.input.target)
-    correction, settings = job.params["correction"], job.params["correction_settings"]
-    models, folds = load_models(job.input.model), read_folds(job.input.splits)
+    correction = Method.of(job.params["method"], plugins := job.plugins()).correction
+    settings = job.params["correction_settings"]
+    models, folds = load_models(job.input.model, plugins), read_folds(job.input.splits)
     scores = []
     for fitted, (train, test) in zip(models, folds, strict=True):
         source, target = (

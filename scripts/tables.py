@@ -13,7 +13,8 @@ with running(snakemake) as job:
     from hubless.reporting.sheets import make_sheets, write_sheet
 
     experiments = experiments_of(job.params["experiments"], job.input)
-    measures, published = Measures(job.input.metrics), read_published(job.file("published"))
+    measures = Measures(job.input.metrics, {one.name: one.point for one in experiments})
+    published = read_published(job.file("published"))
     leads = measure_leads(experiments, job.params["seed"])
     verdicts = judge(experiments, published, theory := by_stem(job.input.theory))
     sheets = make_sheets(experiments, measures, leads, published, theory, verdicts)

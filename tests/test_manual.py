@@ -96,6 +96,8 @@ def test_a_page_runs_and_prints_what_it_shows(page, capsys):
         if language == "sh" and not is_run_by_ci(code):
             output = run_shell(code)
         elif language == "python":
+            if file := re.match(r"# (\w+\.py)\n", code):
+                Path(file[1]).write_text(code, "utf-8")
             exec(compile(code, page.name, "exec"), names)
             output = capsys.readouterr().out
         elif language == "yaml":

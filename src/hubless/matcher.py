@@ -16,20 +16,23 @@ from hubless.formats.streams import StrPath
 from hubless.index import recent
 from hubless.index.labels import MappedLabels
 from hubless.linking.one_to_one import assign
-from hubless.mappings.registry import Grids, checked_grid
+from hubless.mappings.registry import Grids, checked_grids
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.matching.embedding import Embedding, embed
 from hubless.matching.fitting import fit_model
-from hubless.matching.inputs import as_model
 from hubless.matching.method import AUTO, Method
 from hubless.matching.model import Model
 from hubless.matching.pairs import Keys, as_training, checked_pairs
+from hubless.matching.plugins import by_name
 from hubless.matching.reference import REFERENCE_SIZE
 from hubless.matching.spelling import fit_with_spelling
-from hubless.matching.storage import save_models
+from hubless.matching.storage import load_model, save_models
+from hubless.plugin import Plugin
 from hubless.search.blocks import gather
 from hubless.search.corrections.registry import entry_of
 from hubless.search.ranks import RankingTask, accuracy
+
+PLUGIN = "plugin"  # the name of an object that is given as the method
 
 
 class Matcher(TransformerMixin, BaseEstimator):
@@ -39,9 +42,10 @@ class Matcher(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    method : str
+    method : str or plugin
         `mapping` or `mapping+correction`, such as "ridge-yx" or "procrustes+csls". "auto" chooses
-        both by cross-validation inside the training pairs.
+        both by cross-validation inside the training pairs. A mapping of your own, or a scikit-learn
+        regressor, may stand here itself.
     correction_settings : dict or None
         Settings of the correction that `method` names, such as {"k": 20}.
     reference_size : int
@@ -57,6 +61,9 @@ class Matcher(TransformerMixin, BaseEstimator):
     grids : dict or None
         By mapping and setting, the values that tuning chooses among, such as
         {"ridge-yx": {"penalty": [0, 0.1, 1]}}. One value fixes the setting.
+    plugins : dict or None
+        Your own mappings, regressors and corrections, by the names that `method` uses. With
+        {"forest": RandomForestRegressor()}, the mappings are "forest-xy" and "forest-yx".
 
     Attributes
     ----------
@@ -82,7 +89,7 @@ class Matcher(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        method: str = AUTO,
+        method: Any = AUTO,
         *,
         correction_settings: dict[str, float] | None = None,
         reference_size: int = REFERENCE_SIZE,
@@ -90,6 +97,7 @@ class Matcher(TransformerMixin, BaseEstimator):
         same_space: bool = False,
         spelling: bool = False,
         grids: Grids | None = None,
+        plugins: dict[str, Any] | None = None,
     ) -> None:
         self.method = method
         self.correction_settings = correction_settings
@@ -98,6 +106,7 @@ class Matcher(TransformerMixin, BaseEstimator):
         self.same_space = same_space
         self.spelling = spelling
         self.grids = grids
+        self.plugins = plugins
 
     def fit(
         self,
@@ -248,9 +257,12 @@ class Matcher(TransformerMixin, BaseEstimator):
         save_models(path, [self.model_])
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
-        """Read a model of `save`, `hubless fit` or the workflow. Nothing is unpickled."""
-        model = as_model(Path(path))
+    def load(cls, path: StrPath, plugins: dict[str, Any] | None = None) -> Self:
+        """Read a model of `save`, `hubless fit` or the workflow. Nothing is unpickled or imported.
+
+        A model with a regressor, a step or a correction of your own needs its `plugins` again.
+        """
+        model = load_model(Path(path), by_name(plugins))
         if (record := model.record).calibration:
             warn(
                 "this is a model of classes, and matching ignores its calibration, which favours "
@@ -262,7 +274,7 @@ class Matcher(TransformerMixin, BaseEstimator):
             "same_space": record.same_space,
             "spelling": record.spelling_gain is not None,
         }
-        matcher = cls(**parameters)
+        matcher = cls(**parameters, plugins=plugins)
         matcher.correction_settings = matcher.correction_settings or None
         return matcher._set_model(model)
 
@@ -274,7 +286,9 @@ class Matcher(TransformerMixin, BaseEstimator):
         return tags
 
     def _fit(self, training: Training, strict: bool = True) -> Self:
-        method = Method.parse(self.method)
+        is_named = isinstance(self.method, str) or not _could_be_a_plugin(self.method)
+        plugins = by_name(self.plugins if is_named else {PLUGIN: self.method})
+        method = Method.parse(self.method if is_named else PLUGIN, plugins)
         parameters: dict[str, Any] = {
             "method": str(method),
             "correction_settings": _checked_settings(method, self.correction_settings or {}),
@@ -286,7 +300,7 @@ class Matcher(TransformerMixin, BaseEstimator):
                 raise InputError(f"{name} must be True or False, not {flag!r}.")
             parameters[name] = bool(flag)
         seed, size = parameters["random_state"] % 2**32, parameters["reference_size"]
-        if grids := {name: checked_grid(name, grid) for name, grid in (self.grids or {}).items()}:
+        if grids := checked_grids(self.grids or {}, plugins):
             parameters["grids"] = grids
         training = replace(training, seed=seed, same_space=bool(self.same_space), grids=grids)
         fit = fit_with_spelling if self.spelling else fit_model
@@ -318,6 +332,10 @@ class Matcher(TransformerMixin, BaseEstimator):
         return require_finite(self.model_.with_keys(vectors, keys, side, name), name)
 
 
+def _could_be_a_plugin(method: Any) -> bool:
+    return callable(method) or hasattr(method, "predict") or hasattr(method, "grid")
+
+
 def _either(Y: ArrayLike | None, y: ArrayLike | None) -> ArrayLike | None:
     if Y is not None and y is not None:
         raise InputError("Y and y are two names for one argument. Give only one.")
@@ -331,6 +349,8 @@ def _checked_settings(method: Method, given: dict[str, float]) -> dict[str, floa
             raise InputError("correction_settings needs a method with a correction that has some.")
         if name not in defaults:
             raise InputError(unknown(f"setting of {method.correction}", name, defaults))
+        if isinstance(method.correction, Plugin):  # whose own code judges them
+            return given
         if isinstance(defaults[name], int):
             as_count(value, name)
         elif not 0 < value < np.inf:

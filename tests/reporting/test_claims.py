@@ -35,7 +35,8 @@ def verdicts(folder, methods, **about):
     for method, quality in methods.items():
         paths[method] = str(folder / f"{method}.parquet")
         write_scores(paths[method], [scores(rng, *quality) for _ in range(2)], {})
-    experiment = Experiment("e", "pairs", list(methods), paths={"scores": paths}, **about)
+    about |= {"runs": [(method, {}) for method in methods], "paths": {"runs": [*paths.values()]}}
+    experiment = Experiment("e", "pairs", list(methods), **about)
     published = {("data", "ridge-yx", "map"): 30.0}
     return {one.claim: one for one in judge([experiment], published, {})}
 
@@ -71,14 +72,14 @@ def test_a_row_has_the_closest_comparison_and_the_published_figure(tmp_path):
 
 def test_the_figures_are_those_of_the_tables():
     folds = [scores(np.random.default_rng(seed), 0.5, 0.1) for seed in range(3)]
-    for metric, figure in jackknife.of_scores(folds, by_class=False).items():
-        assert figure[0] == pytest.approx(np.mean([measure(fold)[metric] for fold in folds]))
+    for metric, figure in jackknife.of_scores([folds], by_class=False).items():
+        assert figure[0, 0] == pytest.approx(np.mean([measure(fold)[metric] for fold in folds]))
 
 
 def test_equal_methods_are_told_apart_one_time_in_twenty_at_most():
     rng, apart = np.random.default_rng(0), []
     for _ in range(100):
-        one, other = (jackknife.of_scores([scores(rng, 0.5, 0.02)], False) for _ in range(2))
+        one, other = (jackknife.of_scores([[scores(rng, 0.5, 0.02)]], False) for _ in range(2))
         bounds = [jackknife.interval(one[metric] - other[metric]) for metric in one]
         apart.append([low > 0 or high < 0 for low, high in bounds])
     assert 0.01 < np.mean(apart) < 0.07

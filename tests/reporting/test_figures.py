@@ -8,9 +8,9 @@ from lxml import etree
 from reporting_runs import AWKWARD_NAME, MIXED
 
 from hubless.evaluation.cca_study import STEPS, cumulative_share
-from hubless.pipeline.checking import check_config
 from hubless.pipeline.describing import describe
 from hubless.pipeline.paths import escape
+from hubless.pipeline.study import Study
 from hubless.reporting.experiments import experiments_of
 from hubless.reporting.figures.gallery import draw
 from hubless.reporting.figures.names import RECALLS, interpolated
@@ -38,7 +38,7 @@ def words(mixed, stem):
 
 @pytest.fixture
 def experiments(mixed):
-    config = check_config(MIXED)
+    config = (study := Study(MIXED)).config
     files = {"fits": [], "scores": [], "splits": [], "source": [], "target": []}
     for name in config.matching:
         task, folder = config.experiments[name], f"results/experiments/{escape(name)}"
@@ -48,7 +48,7 @@ def experiments(mixed):
         for side in ("source", "target"):
             files[side].append(f"results/spaces/{getattr(task, side)}.parquet")
     with contextlib.chdir(mixed.parent):
-        described = {name: describe(config, config.experiments[name]) for name in config.run}
+        described = {name: describe(study, name) for name in config.run}
         yield experiments_of(described, files)
 
 

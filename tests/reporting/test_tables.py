@@ -12,13 +12,13 @@ from markdown_it import MarkdownIt
 from reporting_runs import AWKWARD_NAME, AWKWARD_NOTE
 
 from hubless.formats.folds import FoldScores, PairRows
-from hubless.pipeline.checking import check_config
 from hubless.pipeline.describing import describe
+from hubless.pipeline.study import Study
 from hubless.reporting import latex, markdown
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.leads import lead_over
 from hubless.reporting.matching_tables import families, short_names
-from hubless.reporting.table import Cell, Sheet, Table, mark_best, one_line
+from hubless.reporting.table import Cell, Row, Sheet, Table, mark_best, one_line
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 AWKWARD_TEXT = st.text("<>&\\`*_[]()|~$#!{}%^\"' \nab1;é", max_size=12)
@@ -73,7 +73,7 @@ def test_classes_are_resampled_whole():
             FoldScores(queries, None, PairRows(queries, queries // 100), np.repeat(ranks, 100), 4)
         ]
 
-    rivals = scores([1, 1, 2, 2]), scores([2, 2, 1, 1])
+    rivals = [scores([1, 1, 2, 2])], [scores([2, 2, 1, 1])]
     words, classes = (lead_over(*rivals, by_class, seed=0) for by_class in (False, True))
     assert (words.groups, classes.groups) == (400, 4)
     assert words.high == pytest.approx(1.96 * 50 / np.sqrt(400), rel=0.1)
@@ -113,8 +113,8 @@ def test_published_figures_of_other_data_are_marked(page, cells):
 )
 def test_only_the_papers_synthetic_task_is_the_papers(own, top, published):
     experiments = {"s": {"task": "synthetic", **own}}
-    config = check_config({"run": ["s"], "methods": ["cca"], "experiments": experiments, **top})
-    assert describe(config, config.experiments["s"])["published"] == published
+    study = Study({"run": ["s"], "methods": ["cca"], "experiments": experiments, **top})
+    assert describe(study, "s")["published"] == published
 
 
 def test_a_table_says_where_its_data_came_from(page):
@@ -204,11 +204,27 @@ def test_latex_compiles_alone_and_inside_a_paper(mixed, tmp_path):
     for table in (mixed / "tables").glob("*.tex"):
         shutil.copy(table, tmp_path)
     (tmp_path / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{graphicx}\begin{document}"
+        r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
         r"\input{claims}\input{table1}\input{tuning}\input{theory}\typeout{went on}\end{document}"
     )
     for name in ("table1", "paper"):
         command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", name]
-        run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        run = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="latin-1")
         assert run.returncode == 0, run.stdout
     assert "went on" in run.stdout
+    assert r"\newlabel{tab:table1-w-en-MAP}" in (tmp_path / "paper.aux").read_text()
+    assert "multiply defined" not in run.stdout
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on the PATH")
+def test_latex_compiles_with_any_letter_and_any_number_of_rows(tmp_path):
+    letters = "".join(map(chr, range(0x3000)))
+    lead = Cell("e", "m", "map_lead", -1.0, p_holm=0.005)
+    tables = [Table("«ą þ»", ["a", "b"], 80 * [Row("é", [lead])])]
+    tables += [Table("t", ["a"], [], [letters[at : at + 100]]) for at in range(0, 0x3000, 100)]
+    code = latex.as_latex(Sheet.lettered(1, "All", "", tables), "all")
+    assert code.count("$-$1.0$^{**}$") == 80
+    (tmp_path / "all.tex").write_text(code)
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="latin-1")
+    assert run.returncode == 0 and "Float too large" not in run.stdout, run.stdout[-2000:]

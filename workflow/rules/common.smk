@@ -1,7 +1,7 @@
 # The rules' input functions, and their slices of the config.
 
 from hubless.errors import InputError
-from hubless.mappings.registry import MAPPINGS
+from hubless.mappings.registry import MAPPINGS, entry_of_mapping
 from hubless.matching.method import CHOOSERS, Method
 from hubless.names.registry import METHODS as NAMES_METHODS
 from hubless.pipeline.describing import config_in_use, describe, figures_of, sheets_of
@@ -9,6 +9,7 @@ from hubless.pipeline.config import WITH_SPELLING
 from hubless.pipeline.paths import escape, unescape
 from hubless.pipeline.resources import BAD_INPUT_FIRST, is_large
 from hubless.pipeline.sources import Source
+from hubless.pipeline.study import name_in
 from hubless.search.corrections.registry import CORRECTIONS, entry_of
 
 PUBLISHED = Source(Path(), Path(ROOT, "resources", "published.tsv").absolute())
@@ -19,16 +20,29 @@ SOURCES = {
 }
 
 
-def output_for(pattern, **names):
-    """Fill another rule's output pattern with these names, escaping any special characters."""
-    return pattern.apply_wildcards({key: escape(name) for key, name in names.items()})
+def output_for(pattern, **parts):
+    return pattern.apply_wildcards(parts)
 
 
 @exit_on_bad_input()
 def look_up(known, part):
-    if unescape(part) not in known:
-        raise InputError(f"{unescape(part)}: no experiment in `run` makes it. Check the config.")
-    return unescape(part)
+    if name_in(part) not in known:
+        raise InputError(f"{name_in(part)}: no experiment in `run` makes it. Check the config.")
+    return name_in(part)
+
+
+@exit_on_bad_input()
+def point_of(wildcards):
+    """The job's seed and swept values, where they are not the config's own."""
+    return study.point_in(*wildcards)
+
+
+def settings_of(wildcards):
+    return study.config_at(point_of(wildcards))
+
+
+def setting(key):
+    return lambda wildcards: getattr(settings_of(wildcards), key)
 
 
 # Files
@@ -60,7 +74,7 @@ def url_variable(wildcards):
 
 
 def space_of(wildcards):
-    return settings.spaces[look_up(SPACE_FILES, wildcards.space)]
+    return settings_of(wildcards).spaces[look_up(SPACE_FILES, wildcards.space)]
 
 
 def space_key(key):
@@ -72,14 +86,14 @@ def space_file(key=None):
 
     def file(wildcards):
         kind = space_of(wildcards).kind
-        return file_input(SPACE_FILES[unescape(wildcards.space)].get(key or kind))
+        return file_input(SPACE_FILES[name_in(wildcards.space)].get(key or kind))
 
     return file
 
 
 def file_to_read(wildcards):
     if space_of(wildcards).is_corpus:
-        return rules.word2vec.output.space.apply_wildcards(wildcards)
+        return space_at(rules.word2vec, "word2vec", name_in(wildcards.space), point_of(wildcards))
     return space_file()(wildcards)
 
 
@@ -104,7 +118,7 @@ def part_of(wildcards):
 def spaces_that(test):
     """A wildcard constraint, for rules that share the pattern of their output."""
     names = [escape(name) for name, space in settings.spaces_in_use.items() if test(space)]
-    return "|".join(map(re.escape, names)) or "(?!)"
+    return f"(?:{'|'.join(map(re.escape, names)) or '(?!)'})(?:@[^/]+)?"
 
 
 def unit_length_unless_projected(wildcards):
@@ -114,11 +128,11 @@ def unit_length_unless_projected(wildcards):
 def shards_of(wildcards):
     """Use several shards for a large input, for a download, or with `--set-scatter`."""
     kind = space_of(wildcards).kind
-    source = SPACE_FILES[unescape(wildcards.space)][kind]
+    source = SPACE_FILES[name_in(wildcards.space)][kind]
     is_asked = "encode" in workflow.resource_settings.overwrite_scatter
     is_split = is_asked or source.url or is_large(kind, source.path)
     return [
-        output_for(rules.encode.output.shard, space=unescape(wildcards.space), scatteritem=item)
+        output_for(rules.encode.output.shard, space=wildcards.space, scatteritem=item)
         for item in (gather.encode("{scatteritem}") if is_split else ["1-of-1"])
     ]
 
@@ -129,9 +143,18 @@ def text_columns(wildcards):
     return {"text": space.column, "key": key, "class_name": space.class_column}
 
 
-def finished_space(name):
-    maker = rules.project if settings.spaces[name].project else rules.read_space
-    return output_for(maker.output.space, space=name)
+def word2vec_of(wildcards):
+    return settings_of(wildcards).word2vec_of(space_of(wildcards))
+
+
+def space_at(maker, stage, name, point):
+    return output_for(maker.output.space, space=study.part(stage, name, point))
+
+
+def finished_space(name, point):
+    if study.config_at(point).spaces[name].project:
+        return space_at(rules.project, "projected", name, point)
+    return space_at(rules.read_space, "space", name, point)
 
 
 # Experiments
@@ -142,7 +165,7 @@ def name_of(wildcards):
 
 
 def task_of(wildcards):
-    return settings.experiments[name_of(wildcards)]
+    return settings_of(wildcards).experiments[name_of(wildcards)]
 
 
 def task_key(key):
@@ -150,34 +173,46 @@ def task_key(key):
     return lambda wildcards: getattr(task_of(wildcards), key, None)
 
 
+def task_or_top_level(key):
+    return lambda wildcards: getattr(task_of(wildcards), key) or getattr(settings, key)
+
+
+def experiment_file(pattern, name, point, stage="experiment", **parts):
+    return output_for(pattern, experiment=study.part(stage, name, point), **parts)
+
+
 def task_file(key):
     return lambda wildcards: file_input(TASK_FILES[name_of(wildcards)].get(key))
 
 
 def task_space(key):
-    return lambda wildcards: finished_space(getattr(task_of(wildcards), key))
+    return lambda wildcards: finished_space(getattr(task_of(wildcards), key), point_of(wildcards))
 
 
 def task_methods(wildcards):
     return settings.methods_of(task_of(wildcards))
 
 
-def side_of(name, side):
+def side_of(name, side, point):
     """The queries (`source`) or the labels (`target`) of a matching experiment."""
     task = settings.experiments[name]
     if task.task == "synthetic":
-        return output_for(rules.generate.output.space, experiment=name, side=side)
+        return experiment_file(rules.generate.output.space, name, point, "pairs", side=side)
     if task.task == "classes" and side == "target":
-        return output_for(rules.label_classes.output.space, experiment=name)
-    return finished_space(getattr(task, side))
+        return experiment_file(rules.label_classes.output.space, name, point, "pairs")
+    return finished_space(getattr(task, side), point)
 
 
 def source_space(wildcards):
-    return side_of(name_of(wildcards), "source")
+    return side_of(name_of(wildcards), "source", point_of(wildcards))
 
 
 def target_space(wildcards):
-    return side_of(name_of(wildcards), "target")
+    return side_of(name_of(wildcards), "target", point_of(wildcards))
+
+
+def pairs_of(name, point):
+    return experiment_file(rules.pair.output.pairs, name, point, "pairs")
 
 
 def training_pairs(wildcards):
@@ -216,7 +251,7 @@ def spelt_methods(wildcards):
 
 def method_of(wildcards):
     name = look_up(task_methods(wildcards) + spelt_methods(wildcards), wildcards.method)
-    return Method.parse(name.removesuffix(WITH_SPELLING))
+    return settings.method(name.removesuffix(WITH_SPELLING))
 
 
 def mapping_of(wildcards):
@@ -225,51 +260,59 @@ def mapping_of(wildcards):
 
 
 def has_spelling(wildcards):
-    return wildcards.mapping.endswith(WITH_SPELLING)
+    return name_in(wildcards.mapping).endswith(WITH_SPELLING)
+
+
+def correction_settings_of(wildcards):
+    return settings_of(wildcards).correction_settings(method_of(wildcards).correction)
 
 
 def fit_to_score(wildcards):
     """A fit with spelling depends on the correction, so methods cannot share it."""
-    is_spelt = wildcards.method.endswith(WITH_SPELLING)
-    return fit_of(name_of(wildcards), wildcards.method if is_spelt else method_of(wildcards).fitted)
+    name = name_in(wildcards.method)
+    fitted = name if name.endswith(WITH_SPELLING) else str(method_of(wildcards).fitted)
+    return fit_of(name_of(wildcards), fitted, point_of(wildcards))
 
 
-def spelt_scores(wildcards):
-    pattern, name = rules.score.output.scores, name_of(wildcards)
-    return [output_for(pattern, experiment=name, method=one) for one in spelt_methods(wildcards)]
+def fit_of(name, mapping, point):
+    part = study.part("fit", mapping, point)
+    return experiment_file(rules.fit.output.model, name, point, mapping=part)
 
 
-def fit_of(name, mapping):
-    return output_for(rules.fit.output.model, experiment=name, mapping=str(mapping))
+def variants_of(methods, wildcards):
+    """Each method with each of its own points."""
+    name = name_of(wildcards)
+    return [(one, point) for one in methods for point in study.points("score", one, name)]
 
 
-def fits_of(name):
-    return [fit_of(name, mapping) for mapping in settings.fits_of(settings.experiments[name])]
-
-
-def for_methods(pattern, name):
-    methods = settings.methods_of(settings.experiments[name])
-    return [output_for(pattern, experiment=name, method=method) for method in methods]
+def for_methods(pattern, methods, wildcards):
+    parts = (study.part("score", *variant) for variant in variants_of(methods, wildcards))
+    return [output_for(pattern, experiment=wildcards.experiment, method=part) for part in parts]
 
 
 def generalised_accuracies(wildcards):
     if task_of(wildcards).task != "classes":
         return []
-    return for_methods(rules.generalise.output.accuracies, name_of(wildcards))
+    return for_methods(rules.generalise.output.accuracies, task_methods(wildcards), wildcards)
+
+
+def plugin_files(method):
+    return [Path(one.file) for one in method.plugins.values() if one.file.endswith(".py")]
 
 
 def mapping_modules(wildcards):
-    mapping = Method.parse(mapping_of(wildcards)).mapping
-    if mapping not in CHOOSERS:
-        return [MAPPINGS[mapping].module]
+    method = settings.method(mapping_of(wildcards))
+    if method.mapping not in CHOOSERS:
+        return [entry_of_mapping(method.mapping).module, *plugin_files(method)]
     entrants = [entry for entry in MAPPINGS.values() if entry.in_auto]
-    return [entry.module for entry in [*entrants, *CORRECTIONS.values()]]
+    return [entry.module for entry in [*entrants, *CORRECTIONS.values()]] + plugin_files(method)
 
 
 def correction_modules(wildcards):
     method = method_of(wildcards)
-    entries = CORRECTIONS.values() if method.mapping in CHOOSERS else [entry_of(method.correction)]
-    return [entry.module for entry in entries]
+    entries = [entry_of(method.correction), *CORRECTIONS.values()]
+    used = entries if method.mapping in CHOOSERS else entries[:1]
+    return [entry.module for entry in used] + plugin_files(method)
 
 
 def migration_modules(wildcards):
@@ -284,27 +327,59 @@ def clustering_modules(wildcards):
 # The whole run
 
 
-def measures_of(name):
+def all_experiments():
+    """Each experiment at each of its seeds, and of the swept values that all its methods share."""
+    return [(name, one) for name in settings.run for one in study.points("experiment", name, name)]
+
+
+def measures_of(name, point):
     makers = {"names": rules.measure_names, "migration": rules.migrate}
     maker = makers.get(settings.experiments[name].task, rules.measure)
-    return output_for(maker.output.measures, experiment=name)
+    return experiment_file(maker.output.measures, name, point)
 
 
 def for_each(pattern, names):
-    return [output_for(pattern, experiment=name) for name in names]
+    """The figures and the tables' notes are of an experiment's main point."""
+    return [experiment_file(pattern, name, study.main_point(name)) for name in names]
 
 
 def all_spaces(side):
-    return [side_of(name, side) for name in settings.matching]
+    return [side_of(name, side, study.main_point(name)) for name in settings.matching]
+
+
+def all_pairs():
+    return [pairs_of(name, study.main_point(name)) for name in settings.matching]
 
 
 def all_fits():
-    return [fit for name in settings.matching for fit in fits_of(name)]
+    return [
+        fit_of(name, mapping, study.main_point(name))
+        for name in settings.matching
+        for mapping in settings.fits_of(settings.experiments[name])
+    ]
 
 
 def all_scores():
     pattern = rules.score.output.scores
-    return [path for name in settings.matching for path in for_methods(pattern, name)]
+    return [
+        experiment_file(pattern, name, point, method=study.part("score", method, point))
+        for name in settings.matching
+        for method, point in study.runs(name)
+    ]
+
+
+def all_names():
+    pattern = rules.measure_names.output.measures
+    return [
+        experiment_file(pattern, name, point)
+        for name, point in all_experiments()
+        if settings.experiments[name].task == "names"
+    ]
+
+
+def sweep_figures():
+    keys = dict.fromkeys(key for sweep in study.sweeps.values() for key in sweep)
+    return {f"sweep-{escape(key)}": key for key in keys}
 
 
 def users_files():
@@ -317,8 +392,7 @@ def all_simulations():
 
 def described_experiments():
     return {
-        name: describe(settings, settings.experiments[name]) | {"downloads": downloads_behind(name)}
-        for name in settings.run
+        name: describe(study, name) | {"downloads": downloads_behind(name)} for name in settings.run
     }
 
 

@@ -35,14 +35,14 @@ rule word2vec:
         "results/benchmarks/word2vec/{space}.tsv"
     conda:
         ENVIRONMENT
-    threads: lambda w: settings.word2vec_of(space_of(w))["threads"]
+    threads: lambda w: word2vec_of(w)["threads"]
     resources:
         mem_mb=memory("word2vec"),
         runtime=minutes("word2vec"),
     params:
-        word2vec=lambda w: settings.word2vec_of(space_of(w)),
+        word2vec=word2vec_of,
         passages=space_key("passages"),
-        seed=settings.seed,
+        seed=setting("seed"),
         made_from=made_from("word2vec", version=VERSIONS["word2vec"]),
     script:
         "../../scripts/word2vec.py"

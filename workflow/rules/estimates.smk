@@ -16,8 +16,9 @@ def megabytes_of(file):
         return sizes.of_source(SOURCES[stem].path)
     if not Path(file).exists() and parent == "tokens" and folder in CORPORA:
         return CORPORA[folder].text_megabytes() / int(stem.partition("-of-")[2])
-    if not Path(file).exists() and folder in ("word2vec", "spaces") and unescape(stem) in CORPUS_OF:
-        space, text = settings.spaces[unescape(stem)], CORPUS_OF[unescape(stem)].text_megabytes()
+    if not Path(file).exists() and folder in ("word2vec", "spaces") and name_in(stem) in CORPUS_OF:
+        space = settings_of([stem]).spaces[name_in(stem)]
+        text = CORPUS_OF[name_in(stem)].text_megabytes()
         limit = space.limit if folder == "spaces" else None
         return sizes.of_vectors(text, settings.word2vec_of(space)["dimensions"], limit)
     return sizes.of_source(Path(file))

@@ -18,11 +18,12 @@ rule fit:
         runtime=minutes("fit"),
     params:
         mapping=mapping_of,
-        grids=lambda w: settings.grids_of(mapping_of(w)),
+        plugins=lambda w: settings.plugins_of(mapping_of(w)),
+        grids=lambda w: settings_of(w).grids_of(mapping_of(w)),
         spelling=has_spelling,
         inductive=task_key("is_inductive"),
         same_space=task_key("same_space"),
-        seed=settings.seed,
+        seed=setting("seed"),
         made_from=made_from("fit", loads=mapping_modules),
     script:
         "../../scripts/fit.py"
@@ -48,8 +49,9 @@ rule score:
         mem_mb=memory("score"),
         runtime=minutes("score"),
     params:
-        correction=lambda w: method_of(w).correction,
-        correction_settings=lambda w: settings.correction_settings(method_of(w).correction),
+        method=lambda w: str(method_of(w)),
+        plugins=lambda w: settings.plugins_of(str(method_of(w))),
+        correction_settings=correction_settings_of,
         candidates=task_key("candidates"),
         inductive=task_key("is_inductive"),
         same_space=task_key("same_space"),
@@ -62,7 +64,7 @@ rule score:
 rule generalise:
     """Classify among seen and unseen classes at once."""
     input:
-        model=lambda w: fit_of(name_of(w), method_of(w).fitted),
+        model=fit_to_score,
         source=source_space,
         target=target_space,
         splits=rules.split.output.splits,
@@ -79,9 +81,10 @@ rule generalise:
         mem_mb=memory("generalise"),
         runtime=minutes("generalise"),
     params:
-        mapping=lambda w: method_of(w).mapping,
-        correction=lambda w: method_of(w).correction,
-        correction_settings=lambda w: settings.correction_settings(method_of(w).correction),
+        mapping=lambda w: str(method_of(w).mapping),
+        method=lambda w: str(method_of(w)),
+        plugins=lambda w: settings.plugins_of(str(method_of(w))),
+        correction_settings=correction_settings_of,
         made_from=made_from("generalise", loads=correction_modules),
     script:
         "../../scripts/generalise.py"
@@ -90,8 +93,8 @@ rule generalise:
 rule measure:
     """Measure accuracy and hubness."""
     input:
-        scores=lambda w: for_methods(rules.score.output.scores, name_of(w)),
-        spelt=spelt_scores,
+        scores=lambda w: for_methods(rules.score.output.scores, task_methods(w), w),
+        spelt=lambda w: for_methods(rules.score.output.scores, spelt_methods(w), w),
         generalised=generalised_accuracies,
         words=spaces_with_a_dictionary,
     output:
@@ -108,8 +111,7 @@ rule measure:
         mem_mb=memory("measure"),
         runtime=minutes("measure"),
     params:
-        methods=task_methods,
-        spelt=lambda w: [name.removesuffix(WITH_SPELLING) for name in spelt_methods(w)],
+        runs=lambda w: variants_of(task_methods(w) + spelt_methods(w), w),
         task=task_key("task"),
         made_from=made_from("measure"),
     script:

@@ -23,7 +23,7 @@ rule migrate:
     params:
         method=task_key("method"),
         first=task_key("first"),
-        seed=settings.seed,
+        seed=setting("seed"),
         made_from=made_from("migrate", loads=migration_modules),
     script:
         "../../scripts/migrate.py"

@@ -21,7 +21,7 @@ rule draw_records:
         names=task_key("names"),
         records_per_name=task_key("records_per_name"),
         folds=draws_of_records,
-        seed=settings.seed,
+        seed=setting("seed"),
         made_from=made_from("draw_records"),
     script:
         "../../scripts/draw_records.py"
@@ -45,7 +45,7 @@ rule cluster:
         runtime=minutes("cluster"),
     params:
         method=lambda w: w.method,
-        seed=settings.seed,
+        seed=setting("seed"),
         made_from=made_from("cluster", loads=clustering_modules),
     script:
         "../../scripts/cluster.py"
@@ -55,7 +55,7 @@ rule measure_names:
     """Score the clusters against the true authors."""
     input:
         records=rules.draw_records.output.records,
-        clusters=lambda w: for_methods(rules.cluster.output.clusters, name_of(w)),
+        clusters=lambda w: for_methods(rules.cluster.output.clusters, task_methods(w), w),
     output:
         measures="results/experiments/{experiment}/names.parquet",
         curves="results/experiments/{experiment}/curves.parquet",

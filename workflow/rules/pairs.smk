@@ -2,7 +2,7 @@ rule label_classes:
     """Give each class its vector."""
     input:
         examples=source_space,
-        names=lambda w: finished_space(task_of(w).target),
+        names=task_space("target"),
     output:
         space="results/experiments/{experiment}/labels.parquet",
     log:
@@ -17,7 +17,7 @@ rule label_classes:
         mem_mb=memory("label_classes"),
         runtime=minutes("label_classes"),
     params:
-        unit_length=lambda w: settings.spaces[task_of(w).target].unit_length,
+        unit_length=lambda w: settings_of(w).spaces[task_of(w).target].unit_length,
         made_from=made_from("label_classes"),
     script:
         "../../scripts/label_classes.py"
@@ -59,7 +59,7 @@ rule pair:
 rule split:
     """Split the pairs into folds whose test labels are unseen."""
     input:
-        pairs=rules.pair.output.pairs,
+        pairs=lambda w: pairs_of(name_of(w), point_of(w)),
     output:
         splits="results/experiments/{experiment}/splits.parquet",
     log:
@@ -77,9 +77,10 @@ rule split:
     params:
         folds=settings.folds,
         disjoint=settings.disjoint_folds,
-        test_share=lambda w: task_of(w).test_share or settings.test_share,
+        test_share=task_or_top_level("test_share"),
+        train_size=task_or_top_level("train_size"),
         by_class=lambda w: task_of(w).task == "classes",
-        seed=settings.seed,
+        seed=setting("seed"),
         made_from=made_from("split"),
     script:
         "../../scripts/split.py"

@@ -1,10 +1,10 @@
-SHEETS, FIGURES = sheets_of(settings), figures_of(settings)
+SHEETS, FIGURES = sheets_of(study), figures_of(settings)
 
 
 rule metrics:
     """Gather all measures in one table."""
     input:
-        measures=[measures_of(name) for name in settings.run],
+        measures=[measures_of(*variant) for variant in all_experiments()],
     output:
         metrics="results/metrics.parquet",
     log:
@@ -19,7 +19,7 @@ rule metrics:
         mem_mb=memory("metrics"),
         runtime=minutes("metrics"),
     params:
-        experiments=lambda w: settings.run,
+        experiments=lambda w: all_experiments(),
         made_from=made_from("metrics"),
     script:
         "../../scripts/metrics.py"
@@ -29,11 +29,11 @@ rule tables:
     """Judge the claims, bootstrap the leads, and write the tables as Markdown, LaTeX and CSV."""
     input:
         metrics=rules.metrics.output.metrics,
-        pairs=for_each(rules.pair.output.pairs, settings.matching),
+        pairs=all_pairs(),
         splits=for_each(rules.split.output.splits, settings.matching),
         fits=all_fits(),
         scores=all_scores(),
-        names=for_each(rules.measure_names.output.measures, settings.running("names")),
+        names=all_names(),
         routes=for_each(rules.migrate.output.routes, settings.running("migration")),
         theory=all_simulations(),
         published=lambda w: file_input(PUBLISHED),
@@ -68,6 +68,7 @@ rule figures:
     """Draw the figures."""
     input:
         metrics=rules.metrics.output.metrics,
+        leads=rules.tables.output.leads if sweep_figures() else [],
         source=all_spaces("source"),
         target=all_spaces("target"),
         splits=for_each(rules.split.output.splits, settings.matching),
@@ -81,8 +82,9 @@ rule figures:
         captions="results/figures/captions.json",
         figures=[
             report(f"results/figures/{figure}.svg", category="Figures")
-            for figure in filter(FIGURES.get, FIGURES)
+            for figure in [*filter(FIGURES.get, FIGURES), *sweep_figures()]
         ],
+        pdfs=[f"results/figures/{figure}.pdf" for figure in sweep_figures()],
     log:
         "results/logs/figures.log",
     benchmark:
@@ -96,6 +98,7 @@ rule figures:
     params:
         experiments=described_experiments(),
         figures=FIGURES,
+        sweeps=sweep_figures(),
         made_from=made_from("figures"),
     script:
         "../../scripts/figures.py"
@@ -111,11 +114,11 @@ rule html_report:
         figures=rules.figures.output.figures,
         source=all_spaces("source"),
         target=all_spaces("target"),
-        pairs=for_each(rules.pair.output.pairs, settings.matching),
+        pairs=all_pairs(),
         splits=for_each(rules.split.output.splits, settings.matching),
         fits=all_fits(),
         scores=all_scores(),
-        names=for_each(rules.measure_names.output.measures, settings.running("names")),
+        names=all_names(),
         routes=for_each(rules.migrate.output.routes, settings.running("migration")),
         theory=all_simulations(),
         published=lambda w: file_input(PUBLISHED),

@@ -11,10 +11,11 @@ from snakemake.utils import update_config
 
 from hubless.downloads.addresses import without_credentials
 from hubless.locations import WORKFLOW
-from hubless.pipeline.checking import check_config, check_extras, check_published
+from hubless.pipeline.checking import check_extras, check_published
 from hubless.pipeline.corpora import SharedCorpus
 from hubless.pipeline.failures import exit_on_bad_input
 from hubless.pipeline.sources import files_of
+from hubless.pipeline.study import Study
 
 # A module that is imported by its address has no folder here, and takes the installed one's files.
 ROOT = Path(str(workflow.current_basedir)).parents[1]
@@ -30,7 +31,8 @@ if not workflow.modifier.is_main_snakefile():
     update_config(config, given)
 
 with exit_on_bad_input():
-    settings = check_config(config)
+    study = Study(config)
+    settings = study.config
     SPACE_FILES, TASK_FILES = files_of(settings)
     CORPUS_OF = {
         name: SharedCorpus.of(space, SPACE_FILES[name].get("corpus"))

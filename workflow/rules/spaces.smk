@@ -62,7 +62,7 @@ rule read_space:
 rule project:
     """Reduce a space by Gaussian random projection."""
     input:
-        space="results/spaces/{space}.parquet",
+        space=lambda w: space_at(rules.read_space, "space", name_in(w.space), point_of(w)),
     output:
         space="results/spaces/projected/{space}.parquet",
     log:
@@ -78,7 +78,7 @@ rule project:
     params:
         dimensions=space_key("project"),
         unit_length=space_key("unit_length"),
-        seed=settings.seed,
+        seed=setting("seed"),
         made_from=made_from("project"),
     script:
         "../../scripts/project.py"
@@ -103,7 +103,7 @@ rule generate:
         size=task_key("size"),
         latent=task_key("latent"),
         dimensions=task_key("dimensions"),
-        seed=settings.seed,
+        seed=setting("seed"),
         made_from=made_from("generate"),
     script:
         "../../scripts/generate.py"

@@ -25,7 +25,7 @@ rule simulate_theory:
 rule study_cca:
     """Rescale CCA's axes, to see why it makes hubs."""
     input:
-        model=lambda w: fit_of(name_of(w), "cca"),
+        model=lambda w: fit_of(name_of(w), "cca", study.main_point(name_of(w)) | point_of(w)),
         source=source_space,
         target=target_space,
         splits=rules.split.output.splits,

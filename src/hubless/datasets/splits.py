@@ -48,9 +48,12 @@ def make_folds(
     test_share: float,
     by_class: bool,
     seed: int,
+    train_size: int | None = None,
 ) -> list[Fold]:
     """Split the pairs by source word or by class. With `fixed_test`, there is just one fold."""
     groups = pairs.target if by_class else pairs.source
+    if by_class and (test_share == 1 if fixed_test is None else fixed_test.all()):
+        return [Fold(pairs.only(np.zeros(len(groups), bool)), pairs)]  # every class is unseen
     if fixed_test is not None:
         splits = [Split(~np.isin(pairs.source, pairs.source[fixed_test]), fixed_test)]
     elif disjoint:
@@ -63,7 +66,17 @@ def make_folds(
                 f"a split of the {len(groups):,} pairs leaves {train.sum():,} to train on and "
                 f"{test.sum():,} to test. Give more pairs or classes, or hold out another share."
             )
-    return [Fold(pairs.only(train), pairs.only(test)) for train, test in splits]
+        if train.sum() < (train_size or 0):
+            raise InputError(
+                f"train_size is {train_size:,}, but a split leaves only {train.sum():,} pairs to "
+                "train on. Lower it."
+            )
+    # In one order for every size, so that a larger sample holds the smaller ones.
+    order = np.random.default_rng(seed).spawn(1)[0].permutation(len(groups))
+    return [
+        Fold(pairs.only(np.sort(order[train[order]][:train_size])), pairs.only(test))
+        for train, test in splits
+    ]
 
 
 def held_out_queries(

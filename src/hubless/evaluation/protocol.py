@@ -3,7 +3,7 @@
 import numpy as np
 
 from hubless.arrays import unit_length
-from hubless.errors import warn
+from hubless.errors import InputError, warn
 from hubless.formats.folds import FoldScores, PairRows
 from hubless.formats.spaces import Space
 from hubless.index.labels import MappedLabels
@@ -89,6 +89,11 @@ def under_correction(
     Every other correction takes them from all of `source`, as does NICDM as `auto`'s choice
     or with no `test`.
     """
+    if correction and not len(source):
+        raise InputError(
+            f"{correction} needs examples to learn the hubs from, and with every class unseen an "
+            "`inductive` experiment has none. Leave out one of the two."
+        )
     if correction == "nicdm" and test is not None:
         return model.corrected(correction, settings, source[np.unique(test.source)])
     if correction is None:

@@ -19,6 +19,7 @@ from hubless.errors import InputError, require_version, writing
 from hubless.formats.atomic import atomic_output, sole_writer
 from hubless.formats.digests import full_digest
 from hubless.index.backend import BACKENDS, Backend, backend_class
+from hubless.matching.method import Plugins
 from hubless.matching.model import Model
 from hubless.matching.storage import load_model, save_models
 
@@ -102,17 +103,17 @@ def _discard_unnamed_parts(folder: Path) -> None:
             shutil.rmtree(parts, ignore_errors=True)
 
 
-def load_index(folder: Path) -> tuple[Model, Backend, Versions]:
+def load_index(folder: Path, plugins: Plugins) -> tuple[Model, Backend, Versions]:
     while True:
         manifest = _manifest(folder)
         try:
-            return *_read(folder, manifest), {os.path.realpath(folder): manifest["parts"]}
+            return *_read(folder, manifest, plugins), {os.path.realpath(folder): manifest["parts"]}
         except InputError:
             if _manifest(folder) == manifest:  # else a save took the parts away meanwhile
                 raise
 
 
-def _read(folder: Path, manifest: dict[str, Any]) -> tuple[Model, Backend]:
+def _read(folder: Path, manifest: dict[str, Any], plugins: Plugins) -> tuple[Model, Backend]:
     version = manifest.get("format_version")
     if manifest.get("format") != FORMAT or not isinstance(version, int):
         cause = f"has no readable {MANIFEST} of hubless" if folder.exists() else "does not exist"
@@ -128,7 +129,7 @@ def _read(folder: Path, manifest: dict[str, Any]) -> tuple[Model, Backend]:
         for name, checksum in manifest["files"].items():
             if not checksum.items() <= _checksum(parts / Path(name).name).items():
                 raise ValueError(f"{name} is cut short or changed")
-        model = load_model(parts / "model.parquet")
+        model = load_model(parts / "model.parquet", plugins)
         names = {Path(name).name for name in manifest["files"]} - {"model.parquet"}
         values = {name: _read_part(parts / name) for name in names}
         return model, backend_class(manifest["backend"]).restore(model, values, manifest["notes"])

@@ -28,6 +28,7 @@ from hubless.matching.inputs import (
     warn_if_transductive,
 )
 from hubless.matching.model import Model
+from hubless.matching.plugins import by_name
 from hubless.matching.storage import Packed
 from hubless.pickling import VersionedPickle
 
@@ -188,10 +189,10 @@ class Index(VersionedPickle):
         save_index(Path(path), self.model, nullcontext(self._backend), self._versions)
 
     @classmethod
-    def load(cls, path: StrPath) -> Self:
-        """Open a folder of `save` or `hubless index`, memory-mapped. Nothing is unpickled."""
+    def load(cls, path: StrPath, plugins: dict[str, Any] | None = None) -> Self:
+        """Open a folder of `save` or `hubless index`, memory-mapped, as `Matcher.load` would."""
         index = cls.__new__(cls)
-        model, backend, versions = load_index(Path(path))
+        model, backend, versions = load_index(Path(path), by_name(plugins))
         index._set(model, backend)
         index._versions = versions
         return index
@@ -202,11 +203,13 @@ class Index(VersionedPickle):
     def __getstate__(self) -> dict[str, Any]:
         backend = self._backend
         state = {"packed": tuple(Packed.of(self.model)), "versions": dict(self._versions)}
+        if plugins := self.model.method.plugins:
+            state["plugins"] = {name: plugin.code for name, plugin in plugins.items()}
         return state | {"name": backend.name, "of": backend.state()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "packed" in state:
-            model = Packed(*state["packed"]).model()
+            model = Packed(*state["packed"]).model(0, by_name(state.get("plugins")))
             self._set(model, backend_class(state["name"]).restore(model, *state["of"]))
             self._versions = state.get("versions", {})
         else:  # version 0.2.0 pickled the objects themselves

@@ -12,7 +12,7 @@ from hubless.linking.assignment import Links, candidate_links, heaviest_matching
 from hubless.linking.confidence import link_probabilities
 from hubless.mappings.low_rank import cross_product
 from hubless.mappings.normalisation import whitener
-from hubless.mappings.registry import MAPPINGS
+from hubless.mappings.registry import entry_of_mapping
 from hubless.mappings.transforms import Unit
 from hubless.matching.model import Model
 from hubless.search.blocks import MappedRows, gather
@@ -65,7 +65,7 @@ def assign(
 
 
 def _mapped(model: Model, queries: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if MAPPINGS[model.method.mapping].needs_pairs:
+    if entry_of_mapping(model.method.mapping).needs_pairs:
         return model.map_queries(queries), gather(model.map_labels(labels))
     # `_views` already centres and whitens, and a self-adapter would only confirm its own guesses.
     return unit_length(queries).astype(np.float32), unit_length(labels).astype(np.float32)

@@ -1,11 +1,13 @@
 """Every mapping, by name. A mapping's module is imported only when the mapping is used."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hubless.errors import InputError, require_choice
+from hubless.plugin import Plugin
 
 if TYPE_CHECKING:
     from hubless.mappings.recipe import Recipe
@@ -80,17 +82,37 @@ MAPPINGS = {
 }
 
 
+def entry_of_mapping(name: str) -> Entry:
+    if isinstance(name, Plugin):
+        return Entry("plugins.recipe_from", name.shown, False, pairs_only=name.is_regressor)
+    return MAPPINGS[name]
+
+
 def recipe_of(name: str, grids: Grids | None = None) -> "Recipe":
     """Return the mapping's recipe, with the values of `grids` in place of its own."""
-    entry = MAPPINGS[name]
+    entry = entry_of_mapping(name)
     recipe = getattr(import_module(entry.module), entry.home.partition(".")[2])
+    recipe = recipe(name) if isinstance(name, Plugin) else recipe
     return replace(recipe, grid={**recipe.grid, **(grids or {}).get(name, {})})
 
 
-def checked_grid(name: str, grid: Mapping[str, Any]) -> dict[str, list[Any]]:
+def settings_of(name: str) -> dict[str, Any]:
+    """What a grid of this mapping may set, each with a usual value."""
+    if isinstance(name, Plugin) and name.is_regressor:
+        return name.code.get_params()
+    return {setting: values[0] for setting, values in recipe_of(name).grid.items()}
+
+
+def checked_grids(grids: Grids, plugins: Mapping[str, Plugin]) -> Grids:
+    own = {name: plugin for name, plugin in plugins.items() if not plugin.is_correction}
+    for name in grids:
+        require_choice("mapping", name, [*MAPPINGS, *own])
+    return {name: _checked_grid(own.get(name, name), grid) for name, grid in grids.items()}
+
+
+def _checked_grid(name: str, grid: Mapping[str, Any]) -> dict[str, list[Any]]:
     """Return each setting's distinct values in order, or refuse those that make no sense."""
-    require_choice("mapping", name, MAPPINGS)
-    usual, checked = recipe_of(name).grid, {}
+    usual, checked = settings_of(name), {}
     if not usual:
         raise InputError(f"{name} has no settings to tune. Leave it out of `grids`.")
     for setting, given in grid.items():
@@ -98,8 +120,17 @@ def checked_grid(name: str, grid: Mapping[str, Any]) -> dict[str, list[Any]]:
         values = [given] if isinstance(given, str | int | float) else list(given)
         if not 0 < len(values) <= MOST_VALUES:
             raise InputError(f"{name}'s {setting} needs 1 to {MOST_VALUES} values.")
-        checked[setting] = sorted({_checked_value(setting, one, usual[setting]) for one in values})
+        if isinstance(name, Plugin):  # whose own code judges them
+            checked[setting] = list(dict.fromkeys(map(_number_if_any, values)))
+        else:
+            choices = recipe_of(name).grid[setting]
+            checked[setting] = sorted({_checked_value(setting, one, choices) for one in values})
     return checked
+
+
+def _number_if_any(value: Any) -> Any:
+    """YAML reads 1e-3 as text."""
+    return float(value) if re.fullmatch(r"-?[\d.]+[eE][-+]?\d+", str(value)) else value
 
 
 def _checked_value(setting: str, value: Any, usual: Sequence[Any]) -> Any:

@@ -100,6 +100,18 @@ class GaussianKernel(Transform):
         return np.exp(exponents, out=exponents)
 
 
+class Regression(Transform):
+    """The predictions of a fitted scikit-learn regressor."""
+
+    regressor: Any
+
+    def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        vectors = as_float(vectors)
+        rows = vectors if len(vectors) else np.zeros((1, vectors.shape[1]))  # it refuses none
+        predicted = np.reshape(self.regressor.predict(rows), (len(rows), -1))
+        return predicted[: len(vectors)].astype(vectors.dtype, copy=False)
+
+
 class Chain(Transform):
     """The steps one after another; with none, the identity."""
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from hubless.errors import InputError, warn
 from hubless.mappings.recipe import NotApplicable, require_variation
-from hubless.mappings.registry import MAPPINGS
+from hubless.mappings.registry import MAPPINGS, entry_of_mapping
 from hubless.mappings.seeders.search import MIN_AGREEMENT
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Mapping
 from hubless.matching.fitted_pairs import packed, vector_digests
 from hubless.matching.magnitudes import in_ordinary_units
-from hubless.matching.method import AUTO, Method
+from hubless.matching.method import AUTO, CHOOSERS, Method
 from hubless.matching.model import Model
 from hubless.matching.one_space import looks_like_one_space, safe_method
 from hubless.matching.record import FitRecord
@@ -57,7 +57,7 @@ def fit_model(
     if found:
         record = replace(record, aligned=found.aligned, seeder=found.seeder)
         record = replace(record, agreement=found.agreement, found_pairs=len(found.x))
-    same_space = scaled.same_space or MAPPINGS[method.mapping].one_space
+    same_space = scaled.same_space or entry_of_mapping(method.mapping).one_space
     are_queries = same_space or training.is_search
     return Model(
         method,
@@ -90,7 +90,7 @@ def _fit(
             record = replace(record, selection=selection, noise=folds[0].noise if folds else 0.0)
     if method.mapping == AUTO or not pairs:
         method = safe_method(method, training)
-    entry = MAPPINGS[method.mapping]
+    entry = entry_of_mapping(method.mapping)
     if entry.needs_pairs:
         require_variation(training)
     if pairs < width and not entry.one_space:
@@ -129,12 +129,12 @@ def _select(
 def _in_one_space(method: Method, training: Training) -> bool:
     if method.mapping == AUTO:
         return training.same_space or looks_like_one_space(training)
-    return training.same_space or MAPPINGS[method.mapping].one_space
+    return training.same_space or entry_of_mapping(method.mapping).one_space
 
 
 def _require_enough(method: Method, training: Training) -> None:
     """Refuse what no tuning could fit: one space of two widths, or learning in it without pairs."""
-    entry = MAPPINGS.get(method.mapping)
+    entry = None if method.mapping in CHOOSERS else entry_of_mapping(method.mapping)
     widths = training.x.shape[1], training.y.shape[1]
     if (training.same_space or (entry and entry.one_space)) and widths[0] != widths[1]:
         raise InputError(

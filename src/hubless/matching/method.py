@@ -1,15 +1,20 @@
 """A method's name: `mapping` or `mapping+correction`."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from hubless.errors import InputError, unknown
-from hubless.mappings.registry import MAPPINGS
+from hubless.mappings.registry import MAPPINGS, entry_of_mapping
+from hubless.plugin import Plugin
 from hubless.search.corrections.registry import CORRECTIONS, entry_of
 
 AUTO = "auto"
 WITH_KEYS, NO_KEYS = "no-pairs", "no-pairs-no-keys"
 UNPAIRED = {WITH_KEYS: "No pairs", NO_KEYS: "No pairs, no keys"}  # `auto`, denied what they name
 CHOOSERS = {AUTO: AUTO, **UNPAIRED}  # these stand where a mapping does, and choose one
+_OWN = {*CHOOSERS, *MAPPINGS, *CORRECTIONS}
+Plugins = Mapping[str, Plugin]
+NO_PLUGINS: Plugins = {}
 
 
 class Method(NamedTuple):
@@ -17,13 +22,29 @@ class Method(NamedTuple):
     correction: str | None = None
 
     @classmethod
-    def parse(cls, name: str) -> "Method":
+    def parse(cls, name: str, plugins: Plugins = NO_PLUGINS) -> "Method":
+        """From a name that a user typed."""
         mapping, plus, correction = str(name).partition("+")
-        if mapping not in (known := [*CHOOSERS, *MAPPINGS]):
-            raise InputError(f"method {name!r}: {unknown('mapping', mapping, known)}")
-        if plus and correction not in CORRECTIONS:
-            raise InputError(f"method {name!r}: {unknown('correction', correction, CORRECTIONS)}")
-        return cls(mapping, correction or None)
+        corrections = [*CORRECTIONS, *(one for one in plugins.values() if one.is_correction)]
+        mappings = [*CHOOSERS, *MAPPINGS, *(one for one in plugins if one not in corrections)]
+        if mapping not in mappings:
+            raise InputError(f"method {name!r}: {unknown('mapping', mapping, mappings)}")
+        if plus and correction not in corrections:
+            raise InputError(f"method {name!r}: {unknown('correction', correction, corrections)}")
+        return cls.of(name, plugins)
+
+    @classmethod
+    def of(cls, name: str, plugins: Plugins = NO_PLUGINS) -> "Method":
+        """From a name that was checked before. A part that hubless lacks is a plugin."""
+        parts = (
+            part if part in _OWN else plugins.get(part, Plugin(part))
+            for part in str(name).split("+", 1)
+        )
+        return cls(*parts)
+
+    @property
+    def plugins(self) -> Plugins:
+        return {str(part): part for part in self if isinstance(part, Plugin)}
 
     def __str__(self) -> str:
         return "+".join(filter(None, self))
@@ -44,6 +65,6 @@ class Method(NamedTuple):
     @property
     def title(self) -> str:
         """The name in tables and figures, with its mark if it needs all queries."""
-        mapping = CHOOSERS.get(self.mapping) or MAPPINGS[self.mapping].title
+        mapping = CHOOSERS.get(self.mapping) or entry_of_mapping(self.mapping).title
         correction = f" + {entry_of(self.correction).title}" if self.correction else ""
         return mapping + correction + (" (needs all queries)" if self.needs_all_queries else "")

@@ -38,6 +38,9 @@ class Model:
     record: FitRecord = field(default_factory=FitRecord)
     uses_keys: bool = False
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: part for name, part in vars(self).items() if name != "correction"}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "notes" in state:  # in an `Index` or an embedding that version 0.2.0 pickled
             state["record"] = FitRecord.from_json(state.pop("notes"))

@@ -26,7 +26,7 @@ def with_found_pairs(
     if method.mapping in UNPAIRED:
         training = without_pairs(training, keep_keys=method.mapping != NO_KEYS)
         method = method._replace(mapping=AUTO)
-    if training.same_space or (method.mapping != AUTO and MAPPINGS[method.mapping].one_space):
+    if training.same_space or (method.mapping in MAPPINGS and MAPPINGS[method.mapping].one_space):
         return method, training, None
     found = None
     if not len(training.x):

@@ -1,6 +1,7 @@
 """Models as one Parquet file: a description in the metadata, and a row for each array.
 
-Nothing is unpickled. A description can name only the steps of `mappings.transforms`.
+Nothing is unpickled. A description can name only the steps of `mappings.transforms`. A plugin's
+own objects are read only for a caller who gives that plugin.
 """
 
 import json
@@ -18,10 +19,12 @@ from hubless.errors import InputError, require_version
 from hubless.formats.artefacts import Notes, read_notes, read_table, write_table
 from hubless.formats.paths import check_output
 from hubless.formats.streams import StrPath
-from hubless.mappings.transforms import STEPS, Mapping, Transform
-from hubless.matching.method import Method
+from hubless.mappings.transforms import STEPS, Mapping
+from hubless.matching.method import NO_PLUGINS, Method, Plugins
 from hubless.matching.model import Model
+from hubless.matching.plugins import as_bytes, from_bytes
 from hubless.matching.record import FitRecord
+from hubless.plugin import MissingPlugin, Plugin
 
 FORMAT_VERSION = 1
 DTYPES = {"float32": "<f4", "float64": "<f8"}
@@ -43,20 +46,25 @@ class Packed(NamedTuple):
                 "correction_settings": model.correction_settings,
                 "settings": model.mapping.settings,
                 "notes": model.record.to_json(),
-                "queries": packed.add(model.mapping.queries),
-                "labels": packed.add(model.mapping.labels),
+                "plugins": list(model.method.plugins),
+                "queries": packed.add(model.mapping.queries, model.method.mapping),
+                "labels": packed.add(model.mapping.labels, model.method.mapping),
                 "reference": packed.add(model.reference),
                 "uses_keys": model.uses_keys,
             }
             packed.models.append(described)
         return packed
 
-    def model(self, number: int = 0) -> Model:
+    def model(self, number: int = 0, plugins: Plugins = NO_PLUGINS) -> Model:
         described = self.models[number]
-        steps = self.get(described["queries"]), self.get(described["labels"])
+        name = described["method"]
+        method = Method.of(name, plugins) if described.get("plugins") else Method.parse(name)
+        if isinstance(method.correction, Plugin):
+            method.correction.required()
+        steps = [self.get(described[side], method.mapping) for side in ("queries", "labels")]
         return Model(
-            Method.parse(described["method"]),
-            Mapping(*steps, described["settings"]),
+            method,
+            Mapping(steps[0], steps[1], described["settings"]),
             tuple(described["dimensions"]),
             self.get(described["reference"]),
             described["correction_settings"],
@@ -64,26 +72,36 @@ class Packed(NamedTuple):
             described.get("uses_keys", False),
         )
 
-    def add(self, value: Any) -> Any:
+    def add(self, value: Any, mapping: str = "") -> Any:
         """The description of a transform or an array, whose bytes join `blobs`."""
-        if isinstance(value, Transform):
-            parts = {part.name: self.add(getattr(value, part.name)) for part in fields(value)}  # type: ignore[arg-type]
+        if type(value) in STEPS.values():
+            parts = {one.name: self.add(getattr(value, one.name), mapping) for one in fields(value)}
             return {"step": type(value).__name__, **parts}
         if isinstance(value, np.ndarray):
             dtype = "float64" if value.dtype == np.float64 else "float32"
             self.blobs.append(value.astype(DTYPES[dtype]).tobytes())
             return {"array": len(self.blobs) - 1, "dtype": dtype, "shape": list(value.shape)}
-        return list(map(self.add, value)) if isinstance(value, list) else value
+        if isinstance(value, list):
+            return [self.add(part, mapping) for part in value]
+        if isinstance(mapping, Plugin) and not np.isscalar(value):
+            self.blobs.append(as_bytes(mapping, value))
+            return {"object": len(self.blobs) - 1}
+        return value.item() if isinstance(value, np.generic) else value
 
-    def get(self, described: Any) -> Any:
+    def get(self, described: Any, mapping: str = "") -> Any:
         """The inverse of `add`."""
-        if isinstance(described, dict) and "array" in described:
+        if isinstance(described, list):
+            return [self.get(part, mapping) for part in described]
+        if not isinstance(described, dict):
+            return described
+        if "array" in described:
             flat = np.frombuffer(self.blobs[described["array"]], DTYPES[described["dtype"]])
             return flat.reshape(described["shape"])
-        if isinstance(described, dict):
-            parts = {name: self.get(part) for name, part in described.items() if name != "step"}
-            return STEPS[described["step"]](**parts)
-        return list(map(self.get, described)) if isinstance(described, list) else described
+        if "object" in described and isinstance(mapping, Plugin):
+            mapping.required()
+            return from_bytes(self.blobs[described["object"]])
+        parts = {name: self.get(one, mapping) for name, one in described.items() if name != "step"}
+        return STEPS[described["step"]](**parts)
 
     @property
     def digest(self) -> str:
@@ -114,6 +132,8 @@ def reading_models(path: StrPath) -> Iterator[Packed]:
         raise InputError(f"{path}: is damaged: its checksum is wrong. Delete it and fit it again.")
     try:
         yield packed
+    except MissingPlugin as error:
+        raise InputError(f"{path}: {error}") from error
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(
             f"{path}: holds a method or a step that this hubless does not know ({error}). "
@@ -125,12 +145,12 @@ def save_models(path: StrPath, models: Sequence[Model], notes: Notes | None = No
     Packed.of(*models).save(path, notes)
 
 
-def load_models(path: StrPath) -> list[Model]:
+def load_models(path: StrPath, plugins: Plugins = NO_PLUGINS) -> list[Model]:
     with reading_models(path) as packed:
-        return list(map(packed.model, range(len(packed.models))))
+        return [packed.model(number, plugins) for number in range(len(packed.models))]
 
 
-def load_model(path: StrPath) -> Model:
+def load_model(path: StrPath, plugins: Plugins = NO_PLUGINS) -> Model:
     """The model of a file. The workflow saves one for each fold, and this is the first."""
     with reading_models(path) as packed:
-        return packed.model()
+        return packed.model(0, plugins)

@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from hubless.downloads.addresses import without_credentials
 from hubless.errors import InputError, require_extra, unknown
 from hubless.formats.limits import check_config_size
-from hubless.pipeline.config import Config, RunConfig
+from hubless.pipeline.config import Config, RunConfig, with_corrections
+from hubless.pipeline.plugins import import_plugins
 
 TASKS = ("synthetic", "pairs", "retrieval", "classes", "migration", "names")
 PUBLISHED_NAMES = "dblp"  # Oyama and Tanaka's figures are listed by author, and not by data
@@ -37,8 +38,15 @@ def check_extras(config: RunConfig) -> None:
 
 def check_config(given: Mapping[str, Any]) -> RunConfig:
     check_config_size(given)
+    addresses = given.get("plugins")
+    addresses = addresses if isinstance(addresses, dict) else {}  # or pydantic says what is wrong
+    named = {str(name): str(one) for name, one in addresses.items() if one is not None}
+    plugins = import_plugins(named, str(given.get("data_dir") or "resources"))
+    model = with_corrections(Config, [one for one in plugins.values() if one.is_correction])
     try:
-        return Config.model_validate(dict(given))
+        return model.model_validate(
+            {**given, **({"plugins": named} if addresses else {})}, context=plugins
+        )
     except ValidationError as errors:
         error = errors.errors()[0]
     place = [without_credentials(str(part)) for part in error["loc"]]

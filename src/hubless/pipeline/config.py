@@ -1,16 +1,17 @@
 """Every key of the config, with its type and meaning. The schema is generated from this."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, ValidationInfo
 
-from hubless.errors import unknown
-from hubless.mappings.registry import Grids, checked_grid
-from hubless.matching.method import CHOOSERS, NO_KEYS, UNPAIRED, WITH_KEYS, Method
+from hubless.errors import InputError, unknown
+from hubless.mappings.registry import Grids, checked_grids
+from hubless.matching.method import CHOOSERS, NO_KEYS, UNPAIRED, WITH_KEYS, Method, Plugins
 from hubless.migration.routes import ROUTES
 from hubless.names.registry import METHODS as NAMES_METHODS
-from hubless.search.corrections.registry import CORRECTIONS
+from hubless.search.corrections.registry import CORRECTIONS, entry_of
 
 LONGEST_NAME_BYTES = 64
 WITH_SPELLING = "+spelling"  # after a method, in the names of its files
@@ -28,21 +29,40 @@ def _names_method(name: str) -> str:
     return name
 
 
-def _grids(grids: Grids) -> Grids:
-    return {name: checked_grid(name, grid) for name, grid in grids.items()}
+def _method(name: str, info: ValidationInfo) -> str:
+    return str(Method.parse(name, info.context or {}))
+
+
+def _grids(grids: Grids, info: ValidationInfo) -> Grids:
+    return checked_grids(grids, info.context or {})
+
+
+def _flattened(sweep: Any) -> Any:
+    """`csls: {k: [1, 5]}` is `csls.k: [1, 5]`, which is how `--config` passes it."""
+    if not isinstance(sweep, dict):
+        return sweep
+    flat: dict[str, Any] = {}
+    for key, values in sweep.items():
+        parts = _flattened(values) if isinstance(values, dict) else {"": values}
+        flat |= {f"{key}.{part}".rstrip("."): one for part, one in parts.items() if one is not None}
+    return {key.removeprefix("grids."): values for key, values in flat.items()}
+
+
+def section_of(correction: str | None) -> str:
+    return (correction or "").replace("-", "_")
 
 
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-def _distinct(names: list[str]) -> list[str]:
+def _distinct(names: list[Any]) -> list[Any]:
     return list(dict.fromkeys(names))
 
 
 _ONE_OR_MORE = BeforeValidator(_listed, json_schema_input_type=str | list[str])
 Name = Annotated[str, AfterValidator(_short)]
-MethodName = Annotated[str, AfterValidator(lambda name: str(Method.parse(name)))]
+MethodName = Annotated[str, AfterValidator(_method)]
 NamesMethodName = Annotated[str, AfterValidator(_names_method)]
 # Past these bounds, a run would never end or would compute with infinities.
 Count = Annotated[int, Field(gt=0, le=10**9)]
@@ -50,9 +70,12 @@ SmallCount = Annotated[int, Field(gt=0, le=100_000)]
 Amount = Annotated[float, Field(ge=1e-6, le=1e6)]
 Share = Annotated[float, Field(ge=0.001, le=0.999)]
 Grid = Annotated[
-    list[int | float | str],
-    BeforeValidator(_listed, json_schema_input_type=float | str | list[float | str]),
+    list[bool | int | float | str],
+    Field(min_length=1),
+    BeforeValidator(_listed, json_schema_input_type=float | str | list[bool | float | str]),
 ]
+Sweep = Annotated[dict[str, Grid], BeforeValidator(_flattened, json_schema_input_type=dict)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
 # A path or a URL, or a list of them. The first one found on disk is used, or else the last.
 Sources = Annotated[list[Annotated[str, Field(min_length=1)]], Field(min_length=1), _ONE_OR_MORE]
 
@@ -218,8 +241,14 @@ class MatchingTask(Task):
     """Methods that replace the top-level list."""
     extra_methods: list[MethodName] = []
     """Methods added to that list."""
+    baseline: MethodName | None = None
+    """Replaces the top-level `baseline`."""
+    sweep: Sweep | None = None
+    """Replaces the top-level `sweep`."""
     test_share: Share | None = None
     """Replaces the top-level `test_share`."""
+    train_size: Annotated[Count, Field(ge=2)] | None = None
+    """Replaces the top-level `train_size`."""
     candidates: Literal["test", "all"] = "test"
     """Rank against the test targets, as the paper does, or the whole target space, as MUSE does."""
 
@@ -292,6 +321,8 @@ class ClassesTask(MatchingTask):
     """The space of the examples, keyed by class."""
     target: Name
     """The space that holds the classes' names, or their words."""
+    test_share: Annotated[float, Field(ge=0.001, le=1)] | None = None
+    """Replaces the top-level `test_share`. At 1, every class is unseen, as with CLIP."""
     test_classes: Sources | None = None
     """A file of the unseen classes, which gives one fold. Without one, they are drawn at random."""
     splits: Sources | None = None
@@ -328,7 +359,7 @@ class MigrationTask(Task):
     """Pairs that give the sample of queries. By default it is half the queries of `pairs`."""
     first: Annotated[int, Field(ge=20)] = 2000
     """How many documents are embedded again before the fit."""
-    method: MethodName = "auto"
+    method: Annotated[str, AfterValidator(lambda name: str(Method.parse(name)))] = "auto"
     """What maps the new model's queries to the old documents."""
 
     @property
@@ -365,12 +396,22 @@ AnyTask = Annotated[
 
 
 class RunConfig(Section):
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    seed: Seed = 0
     """Seeds every random choice."""
+    seeds: Annotated[list[Seed], BeforeValidator(_listed), AfterValidator(_distinct)] = []
+    """Run every experiment once with each of these, in place of `seed`."""
+    sweep: Sweep = {}
+    """By setting, such as `csls.k`, the values to run. Several settings make a grid."""
+    plugins: dict[str, str] = {}
+    """Your own mappings, regressors and corrections by name, as `FILE.py:NAME` or `MODULE:NAME`."""
+    baseline: MethodName | None = None
+    """What the other methods are compared with: by default `ridge-yx`, `identity` or the first."""
     folds: Annotated[int, Field(gt=0, le=100)] = 4
     """How many splits, or draws of records, are averaged."""
     test_share: Share = 0.2
     """The share of source words, or of classes, that a random split holds out."""
+    train_size: Annotated[Count, Field(ge=2)] | None = None
+    """Train on this many of a fold's training pairs, drawn at random."""
     disjoint_folds: bool = False
     """Divide the words or classes into disjoint folds, instead of splitting at random."""
     data_dir: str = "resources"
@@ -400,8 +441,11 @@ class RunConfig(Section):
     experiments: dict[Name, AnyTask] = {}
     """The experiments, by name. Each has a `task`."""
 
+    _imported: Plugins = PrivateAttr({})
+
     @pydantic.model_validator(mode="after")
-    def _names_resolve(self) -> Self:
+    def _names_resolve(self, info: ValidationInfo) -> Self:
+        self._imported = info.context or {}
         if self.disjoint_folds and self.folds < 2:
             raise ValueError("`disjoint_folds` needs `folds` of 2 or more.")
         for name in self.run:
@@ -410,6 +454,13 @@ class RunConfig(Section):
             for space in set(self.experiments[name].space_names) - set(self.spaces):
                 raise ValueError(f"experiments.{name}: {unknown('space', space, self.spaces)}")
             self._require_dictionary_if_unpaired(name)
+        for name in self.matching:
+            task = self.experiments[name]
+            if (baseline := self.baseline_of(task)) not in self.methods_of(task):
+                raise ValueError(
+                    f"experiments.{name}: the baseline {baseline} is not among its methods. Add "
+                    "it to them, or give the experiment a `baseline` of its own."
+                )
         return self
 
     def _require_dictionary_if_unpaired(self, name: str) -> None:
@@ -417,7 +468,7 @@ class RunConfig(Section):
         task = self.experiments[name]
         if not isinstance(task, MatchingTask):
             return
-        for method in map(Method.parse, self.methods_of(task)):
+        for method in map(Method.of, self.methods_of(task)):
             if method.mapping in UNPAIRED and not isinstance(task, PairsTask):
                 raise ValueError(f"experiments.{name}: `{method}` is only for the task `pairs`.")
             if method.mapping == WITH_KEYS and isinstance(task, PairsTask) and not task.pairs:
@@ -444,6 +495,25 @@ class RunConfig(Section):
         spelt = named if isinstance(named := getattr(experiment, "spelling", None), list) else []
         return list(dict.fromkeys([*(experiment.methods or self.methods), *extra, *spelt]))
 
+    @property
+    def sweeps_limit(self) -> bool:
+        own = (getattr(self.experiments[name], "sweep", None) or {} for name in self.run)
+        return any(key.endswith("limit") for sweep in [self.sweep, *own] for key in sweep)
+
+    def method(self, name: str) -> Method:
+        return Method.of(name, self._imported)
+
+    def plugins_of(self, name: str) -> dict[str, str]:
+        """The entries of `plugins` that a method needs."""
+        names = (one if one in self.plugins else one[:-3] for one in self.method(name).plugins)
+        return {str(one): self.plugins[one] for one in names}
+
+    def baseline_of(self, experiment: AnyTask) -> str:
+        methods = self.methods_of(experiment)
+        usual = ["ridge-yx", "identity"][:: -1 if experiment.task == "retrieval" else 1]
+        asked = getattr(experiment, "baseline", None) or self.baseline
+        return asked or next((name for name in usual if name in methods), methods[0])
+
     def spelling_methods_of(self, experiment: Task) -> list[str]:
         """The methods that also run with spelling, as their fits and scores are named."""
         if not isinstance(experiment, PairsTask):
@@ -456,7 +526,7 @@ class RunConfig(Section):
 
     def fits_of(self, experiment: MatchingTask | MigrationTask | NamesTask) -> list[str]:
         """The fits that the experiment's methods share."""
-        methods = map(Method.parse, self.methods_of(experiment))
+        methods = map(Method.of, self.methods_of(experiment))
         return list(dict.fromkeys(str(method.fitted) for method in methods))
 
     def word2vec_of(self, space: SpaceSection) -> dict[str, Any]:
@@ -464,27 +534,30 @@ class RunConfig(Section):
 
     def grids_of(self, method: str) -> Grids:
         """The grids that a fit of this method may use."""
-        mapping = Method.parse(method).mapping
+        mapping = Method.of(method).mapping
         return {name: grid for name, grid in self.grids.items() if mapping in (name, *CHOOSERS)}
 
     def correction_settings(self, correction: str | None) -> dict[str, float]:
-        section = getattr(self, (correction or "").replace("-", "_"), None)
+        section = getattr(self, section_of(correction), None)
         return section.model_dump() if section else {}
 
 
-def _correction_sections() -> dict[str, Any]:
-    """Make a section for each correction with settings, so that a new one needs no code here."""
-    sections = {}
-    for name, entry in CORRECTIONS.items():
+def with_corrections(base: type[RunConfig], corrections: Iterable[str]) -> type[RunConfig]:
+    """Add a section for each correction with settings, so that a new one needs no code here."""
+    sections: dict[str, Any] = {}
+    for name in corrections:
+        bounded = {int: Count, float: Amount} if name in CORRECTIONS else {}
         keys: dict[str, Any] = {
-            key: (Count if isinstance(default, int) else Amount, default)
-            for key, default in entry.settings.items()
+            key: (bounded.get(type(default), int | float), default)
+            for key, default in entry_of(name).settings.items()
         }
+        if keys and hasattr(base, section_of(name)) | (section_of(name) in base.model_fields):
+            raise InputError(f"config at plugins: {name!r} is a key of the config. Rename it.")
         if keys:
-            model = pydantic.create_model(name, __base__=Section, **keys)
+            model = pydantic.create_model(str(name), __base__=Section, **keys)
             about = Field(model(), description=f"The settings of `+{name}`.")
-            sections[name.replace("-", "_")] = model, about
-    return sections
+            sections[section_of(name)] = model, about
+    return pydantic.create_model("Config", __base__=base, **sections) if sections else base
 
 
-Config = pydantic.create_model("Config", __base__=RunConfig, **_correction_sections())
+Config = with_corrections(RunConfig, CORRECTIONS)

@@ -5,14 +5,31 @@ from typing import Any
 from hubless.downloads.addresses import without_credentials
 from hubless.pipeline.config import SOURCE_KEYS, AnyTask, RunConfig, Section, SyntheticTask
 from hubless.pipeline.sources import choose
+from hubless.pipeline.study import Study
 
 NONLINEAR = ("kernel-ridge", "network")
 THEORY_FIGURES = ("theory-claims", "theory-spread", "theory-density")
 PAPERS_TEST_SHARE = 0.2
 
 
-def describe(config: RunConfig, experiment: AnyTask) -> dict[str, Any]:
+def describe(study: Study, name: str) -> dict[str, Any]:
     """The fields of `reporting.experiments.Experiment` that come from the config."""
+    config = study.config_at(point := study.main_point(name))
+    is_matching, methods = name in config.matching, config.methods_of(config.experiments[name])
+    plugins = [
+        one for method in methods * is_matching for one in config.method(method).plugins.values()
+    ]
+    return _describe(config, config.experiments[name]) | {
+        "baseline": config.baseline_of(config.experiments[name]),
+        "regressors": [str(one) for one in plugins if one.is_regressor],
+        "seeds": study.seeds,
+        "sweep": study.sweeps[name],
+        "point": point,
+        "runs": list(study.runs(name)) if is_matching else [],
+    }
+
+
+def _describe(config: RunConfig, experiment: AnyTask) -> dict[str, Any]:
     spaces = [config.spaces[name] for name in experiment.space_names]
     chosen = _chosen(config, experiment)
     published = experiment.published
@@ -43,7 +60,7 @@ def substitutes_of(config: RunConfig) -> dict[str, str]:
     for name in config.run:
         experiment = config.experiments[name]
         replaced = {first: used for first, used in _chosen(config, experiment) if first != used}
-        if not replaced and (described := describe(config, experiment))["substituted"]:
+        if not replaced and (described := _describe(config, experiment))["substituted"]:
             replaced = {f"the published {experiment.published}": ", ".join(described["sources"])}
         found |= replaced
     return without_credentials(found)
@@ -71,13 +88,14 @@ def config_in_use(config: RunConfig) -> dict[str, Any]:
     return without_credentials(used)
 
 
-def sheets_of(config: RunConfig) -> dict[str, bool]:
+def sheets_of(study: Study) -> dict[str, bool]:
     """Return the stem of every file of tables, and whether this run writes it."""
     return {
         "claims": True,
         "table1": True,
-        "tuning": bool(config.matching),
-        "theory": config.theory,
+        "tuning": bool(study.config.matching),
+        "theory": study.config.theory,
+        "sweeps": any(study.sweeps.values()),
     }
 
 
@@ -107,7 +125,12 @@ def _matches_the_paper(config: RunConfig, experiment: SyntheticTask) -> bool:
     share = (
         1 / config.folds if config.disjoint_folds else experiment.test_share or config.test_share
     )
-    return share == PAPERS_TEST_SHARE and all(
-        getattr(experiment, key) == SyntheticTask.model_fields[key].default
-        for key in ("size", "latent", "dimensions", "candidates")
+    is_whole = not (experiment.train_size or config.train_size)
+    return (
+        is_whole
+        and share == PAPERS_TEST_SHARE
+        and all(
+            getattr(experiment, key) == SyntheticTask.model_fields[key].default
+            for key in ("size", "latent", "dimensions", "candidates")
+        )
     )

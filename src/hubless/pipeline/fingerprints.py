@@ -20,32 +20,54 @@ def fingerprint(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:16]
 
 
-def code_fingerprint(script: Path, modules: Iterable[str] = ()) -> str:
+def code_fingerprint(script: Path, modules: Iterable[str | Path] = ()) -> str:
     """Fingerprint `script`, `modules`, and every hubless module that they import at any depth.
 
+    A module may be a plugin's file, and then the user's own files that it imports count too.
     Only syntax trees are hashed, so comments, docstrings and layout do not count.
     """
-    pending = [script, *filter(None, map(_file_of, modules))]
+    return _of_code(script, tuple(modules))
+
+
+@cache
+def _of_code(script: Path, modules: tuple[str | Path, ...]) -> str:
+    files = [one.absolute() for one in modules if isinstance(one, Path)]
+    folders = [_import_root(file) for file in files if "site-packages" not in file.parts]
+    pending = [script, *files, *(one for name in modules for one in _files_of(str(name), []))]
     digests: dict[Path, str] = {}
     while pending:
         file = pending.pop()
         if file not in digests:
             digests[file], imported = _read(file)
-            pending += imported
+            pending += [one for name in imported for one in _files_of(name, folders, file)]
     return fingerprint(sorted(digests.values()))
 
 
-@cache
-def _file_of(module: str) -> Path | None:
-    top, *parts = module.split(".")
-    if top != "hubless" or not parts:
-        return None
-    place = PACKAGE.joinpath(*parts)
-    return next(filter(Path.is_file, [place.with_suffix(".py"), place / "__init__.py"]), None)
+def _import_root(file: Path) -> Path:
+    return next(folder for folder in file.parents if not (folder / "__init__.py").exists())
+
+
+def _files_of(module: str, folders: list[Path], importer: Path | None = None) -> list[Path]:
+    level = len(module) - len(name := module.lstrip("."))
+    if level and importer:
+        folders = [importer.parents[level - 1]] if folders else []
+    elif name.startswith("hubless."):
+        folders = [PACKAGE.parent]
+    elif importer and folders and PACKAGE not in importer.parents:
+        folders = [importer.parent, *folders]
+    else:
+        folders = []
+    return [file for folder in folders if (file := _file_in(folder, name))]
 
 
 @cache
-def _read(file: Path) -> tuple[str, list[Path]]:
+def _file_in(folder: Path, module: str) -> Path | None:
+    place = folder.joinpath(*module.split("."))
+    return next(filter(Path.is_file, [Path(f"{place}.py"), place / "__init__.py"]), None)
+
+
+@cache
+def _read(file: Path) -> tuple[str, list[str]]:
     """Return the fingerprint of a module and the data files that it names, and its imports."""
     tree = ast.parse(file.read_bytes())
     imported = []
@@ -53,10 +75,14 @@ def _read(file: Path) -> tuple[str, list[Path]]:
         if isinstance(node, ast.Import):
             imported += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            imported += [node.module or "", *(f"{node.module}.{one.name}" for one in node.names)]
+            module = "." * node.level + (node.module or "")
+            imported += [
+                module,
+                *(f"{module}{'.' * bool(node.module)}{n.name}" for n in node.names),
+            ]
     code = ast.dump(tree)
     data = [quick_digest(one) for one in _data_in(file.parent) if repr(one.name) in code]
-    return fingerprint(code, data), list(filter(None, map(_file_of, imported)))
+    return fingerprint(code, data), imported
 
 
 @cache

@@ -11,7 +11,7 @@ from hubless.pipeline.records import lineage, read_record
 PRODUCTS = (
     ("metrics.parquet",),
     ("leads.parquet", "claims.parquet", "tables/*"),
-    ("figures/captions.json", "figures/*.svg"),
+    ("figures/captions.json", "figures/*.svg", "figures/*.pdf"),
     ("report.html",),
 )
 FOLDER = "outdated"

@@ -87,7 +87,7 @@ def need(rule: str, params: Mapping[str, Any], sizes: list[float], folds: int) -
         case "pair" | "measure":  # only keys are read
             return Need(400 + 0.2 * size, 0)
         case "fit" | "generalise":  # the second fits again, untuned
-            fit = FITS.get(Method.parse(params["mapping"]).mapping, LINEAR_FIT)
+            fit = FITS.get(Method.of(params["mapping"]).mapping, LINEAR_FIT)
             if params.get("spelling"):
                 fit = Need(fit.megabytes + 400, 2 * fit.minutes)
             return Need(fit.megabytes + 6 * size, fit.minutes * paired * folds)

@@ -65,6 +65,7 @@ def _files(config: RunConfig, section: str, name: str) -> dict[str, Source]:
             if is_url(chosen):
                 # One more line than vectors, for the header.
                 head = part.limit + 1 if key == "vectors" and part.limit else None
+                head = None if config.sweeps_limit else head
                 found[key] = _download(config, chosen, head)
             elif not _exists(found[key].path):
                 raise InputError(

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 
 from hubless.formats.artefacts import Notes, read_table, write_table
-from hubless.formats.folds import read_scores
 from hubless.reporting import jackknife
 from hubless.reporting.experiments import RIDGE_XY, RIDGE_YX, Experiment
 from hubless.reporting.measures import METRICS, Published
@@ -126,9 +125,9 @@ def _on_experiment(experiment: Experiment, published: Published) -> Iterator[Ver
         for (_, method, metric), value in published.items() if experiment.published else ():
             stated[method, metric].append(value)
         theirs = {key: float(np.mean(values)) for key, values in stated.items()}
-    elif experiment.is_matching and experiment.baseline == RIDGE_YX:
-        paths, by_class = experiment.paths["scores"], experiment.task == "classes"
-        ran = {method: list(read_scores(paths[method])) for method in FIVE if method in paths}
+    elif experiment.has_two_spaces:
+        by_class = experiment.task == "classes"
+        ran = {method: experiment.scores(method) for method in FIVE if method in experiment.methods}
         figures, paper = {one: jackknife.of_scores(ran[one], by_class) for one in ran}, SHIGETO
         theirs = {key[1:]: published[key] for key in published if key[0] == experiment.published}
     else:
@@ -162,14 +161,14 @@ def _on_pairs(
                 metric=metric,
                 method=method,
                 rival=rival,
-                ours=ours[0],
-                ours_rival=other[0],
+                ours=jackknife.value(ours),
+                ours_rival=jackknife.value(other),
                 low=low,
                 high=high,
                 published=theirs.get((method, metric)),
                 published_rival=theirs.get((rival, metric)),
             )
-            compared.append((row, lead[0]))
+            compared.append((row, jackknife.value(lead)))
         against = [one for one, lead in compared if lead < 0]
         rows = against or [one for one, _ in compared]
         deciding.append(next((one for one in rows if one.verdict != WITHIN_NOISE), rows[0]))
@@ -193,13 +192,13 @@ def _on_correlation(
     if len(figures) < len(FIVE):
         return blank
     maps, hubs = (np.array([figures[one][metric] for one in FIVE]) for metric in ("map", "n1"))
-    ours = np.array(list(map(_correlation, maps.T, hubs.T)))
+    ours = np.vectorize(_correlation, signature="(n),(n)->()")(maps.T, hubs.T).T
     low, high = np.clip(jackknife.interval(ours), -1, 1)
     stated = np.array([[theirs.get((one, key), np.nan) for one in FIVE] for key in ("map", "n1")])
     return blank._replace(
         verdict=_by_interval(-high, -low),
         metric="correlation",
-        ours=ours[0],
+        ours=jackknife.value(ours),
         low=low,
         high=high,
         published=None if np.isnan(stated).any() else _correlation(*stated),

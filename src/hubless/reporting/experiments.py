@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from hubless.formats.artefacts import read_notes
+from hubless.formats.folds import FoldScores, read_scores
 from hubless.mappings.registry import MAPPINGS
 from hubless.matching.method import Method
 from hubless.migration.routes import ROUTES
@@ -15,6 +18,7 @@ from hubless.reporting.table import Cell
 
 RIDGE_XY, RIDGE_YX, IDENTITY = "ridge-xy", "ridge-yx", "identity"
 USES_LABELS = " (uses labels)"
+Point = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,12 @@ class Experiment:
     inductive: bool = False
     candidates: str = "test"
     with_spelling: list[str] = field(default_factory=list)  # the methods that also ran with it
+    baseline: str = RIDGE_YX  # the method that the others are compared with
+    regressors: list[str] = field(default_factory=list)  # the plugins that are
+    seeds: list[int] = field(default_factory=lambda: [0])
+    sweep: dict[str, list[Any]] = field(default_factory=dict)
+    point: Point = field(default_factory=dict)  # the first seed, and the main tables' swept values
+    runs: list[tuple[str, Point]] = field(default_factory=list)  # of the files in paths["runs"]
     paths: dict[str, Any] = field(default_factory=dict)  # by input name; see `experiments_of`
 
     @property
@@ -38,9 +48,42 @@ class Experiment:
         return self.task not in ("names", "migration")
 
     @property
-    def baseline(self) -> str:
-        """The method that the others are compared with."""
-        return IDENTITY if self.task == "retrieval" else RIDGE_YX
+    def has_two_spaces(self) -> bool:
+        return self.is_matching and self.task != "retrieval"
+
+    @property
+    def swept_metrics(self) -> tuple[str, str]:
+        """A measure of accuracy, and one of hubness."""
+        return self.main_metric, "n1" if self.task == "classes" else "n10"
+
+    def is_at_main_point(self, row: Mapping[str, Any]) -> bool:
+        return all(row.get(key) in (None, self.point[key]) for key in self.sweep)
+
+    def swept_keys(self, *methods: str) -> list[str]:
+        """Those that matter to any of the methods."""
+        return [key for key in self.sweep if any(key in self._files[one][0] for one in methods)]
+
+    def points(self, method: str) -> list[Point]:
+        keys = self.swept_keys(method)
+        values = product(*(self.sweep[key] for key in keys))
+        return [dict(zip(keys, one, strict=True)) for one in values]
+
+    def score_file(self, method: str, point: Point) -> str:
+        keys, files = self._files[method]
+        return files[tuple(map((self.point | point).get, keys))]
+
+    def scores(self, method: str, point: Point | None = None) -> list[list[FoldScores]]:
+        """The folds of each seed. What `point` leaves out is as in the main tables."""
+        points = ((point or {}) | {"seed": seed} for seed in self.seeds)
+        return [list(read_scores(self.score_file(method, one))) for one in points]
+
+    @cached_property
+    def _files(self) -> dict[str, tuple[list[str], dict[tuple[Any, ...], str]]]:
+        """For each method, the keys of its points and the file for each of their values."""
+        files: dict[str, Any] = {}
+        for (method, point), path in zip(self.runs, self.paths["runs"], strict=True):
+            files.setdefault(method, (list(point), {}))[1][tuple(point.values())] = path
+        return files
 
     @property
     def main_metric(self) -> str:
@@ -49,7 +92,7 @@ class Experiment:
     def title_of(self, method: str) -> str:
         """Return the method's display name, which says if it needs all queries or uses labels."""
         if self.is_matching:
-            return Method.parse(method).title
+            return Method.of(method).title
         if self.task == "migration":
             return ROUTES[method]
         return NAMES_METHODS[method].title + USES_LABELS * NAMES_METHODS[method].uses_labels
@@ -62,8 +105,9 @@ class Experiment:
         """Whether the method saw the unlabelled test examples of a task on classes."""
         if self.task != "classes" or self.inductive:
             return False
-        mapping, correction = Method.parse(method)
-        return bool(correction) or mapping not in MAPPINGS or not MAPPINGS[mapping].pairs_only
+        mapping, correction = Method.of(method)
+        pairs_only = mapping in MAPPINGS and MAPPINGS[mapping].pairs_only
+        return bool(correction) or not (pairs_only or mapping in self.regressors)
 
     def csv_rows(self, cells: Iterable[Cell]) -> list[dict[str, Any]]:
         return [asdict(cell) | {"mark": self._extra_information(cell)} for cell in cells]
@@ -75,7 +119,7 @@ class Experiment:
     def _extra_information(self, cell: Cell) -> str | None:
         if self.task == "names" and NAMES_METHODS[cell.method].uses_labels:
             return "uses labels"
-        if self.is_matching and Method.parse(cell.method).needs_all_queries:
+        if self.is_matching and Method.of(cell.method).needs_all_queries:
             return "needs all queries"
         if cell.metric.endswith(SPELLING):
             return "uses spelling"
@@ -85,22 +129,22 @@ class Experiment:
 def experiments_of(described: Mapping[str, Any], files: Any) -> list[Experiment]:
     """Build the experiments, and give each one its own files among a rule's named inputs.
 
-    Each input lists its files in the order of the experiments. `scores` has a file for each
-    method and `fits` one for each mapping, so these two become dictionaries in `paths`.
+    Each input lists its files in the order of the experiments. `names` has one for each seed. In
+    `paths`, `fits` and `scores` become dictionaries of the main point's, by mapping and by method.
     """
     pending = {role: iter(paths) for role, paths in files.items()}
     experiments = [Experiment(name, **about) for name, about in described.items()]
     for experiment in experiments:
-        roles = ("routes",) if experiment.task == "migration" else ("names", "curves")
-        wanted: dict[str, list[str] | None] = dict.fromkeys(roles)
+        roles, paths = ["routes" if experiment.task == "migration" else "curves"], experiment.paths
+        if experiment.task == "names" and "names" in pending:
+            paths["names"] = list(islice(pending["names"], len(experiment.seeds)))
         if experiment.is_matching:
-            fits = list(dict.fromkeys(str(Method.parse(one).fitted) for one in experiment.methods))
-            wanted = dict.fromkeys(("source", "target", "pairs", "splits"))
-            wanted |= {"scores": experiment.methods, "fits": fits}
-            wanted |= {"cca": None} if "cca" in fits else {}
-        for role in wanted.keys() & pending.keys():
-            keys, paths = wanted[role], pending[role]
-            experiment.paths[role] = {key: next(paths) for key in keys} if keys else next(paths)
+            fits = dict.fromkeys(str(Method.of(one).fitted) for one in experiment.methods)
+            roles = ["source", "target", "pairs", "splits", *["cca"] * ("cca" in fits)]
+            paths["fits"] = {mapping: next(pending["fits"]) for mapping in fits}
+            paths["runs"] = list(islice(pending["scores"], len(experiment.runs)))
+            paths["scores"] = {one: experiment.score_file(one, {}) for one in experiment.methods}
+        paths |= {role: next(pending[role]) for role in roles if role in pending}
     return experiments
 
 

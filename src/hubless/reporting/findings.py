@@ -23,7 +23,7 @@ def find(experiments: Sequence[Experiment], measures: Measures, leads: Leads) ->
     scored = [e for e in experiments if measures.values(e.name, e.methods[0], e.main_metric)]
     if not scored:
         return Finding("Nothing could be scored", ["No name has two records with an author."], [])
-    mapped = [one for one in scored if one.baseline == RIDGE_YX]
+    mapped = [one for one in scored if one.has_two_spaces and one.baseline == RIDGE_YX]
     searches = [one for one in scored if one.task == "retrieval"]
     headline, sentences = _on_the_best(scored[0], measures), []
     if both_ways := [one for one in mapped if {RIDGE_XY, RIDGE_YX} <= set(one.methods)]:

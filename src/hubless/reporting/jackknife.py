@@ -1,60 +1,69 @@
 """Figures with their noise, by leaving out each group of queries, or each name, in turn.
 
-A figure is an array: its value on all the data, and then its value without each group. So a
-difference of two figures is paired, and so is any other function of them.
+A figure has a row for each seed: its value on all the data, and then its value without each group.
+So a difference of two figures is paired, and so is any other function of them.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from scipy.special import stdtrit
 
 from hubless.evaluation.measures import answers_of, skewness
 from hubless.formats.artefacts import read_table
 from hubless.formats.folds import FoldScores
+from hubless.reporting.noise import Error
 from hubless.search.ranks import average_precisions, ranks_with_ties_broken
 
 MOST_GROUPS = 50
 Figures = dict[str, np.ndarray]  # by metric
 
 
+def value(figure: np.ndarray) -> float:
+    return float(figure[:, 0].mean())
+
+
 def interval(figure: np.ndarray) -> tuple[float, float]:
     """The 95% interval. With one group, nothing is known of the noise."""
-    groups = len(figure) - 1
-    if groups < 2:
-        return -np.inf, np.inf
-    margin = stdtrit(groups - 1, 0.975) * np.sqrt((groups - 1) * figure[1:].var())
-    return float(figure[0] - margin), float(figure[0] + margin)
+    groups = figure.shape[1] - 1
+    pooled, *each = np.sqrt((groups - 1) * np.vstack([figure.mean(axis=0), figure])[:, 1:].var(1))
+    errors = Error(pooled, groups), Error.of_seeds(list(figure[:, 0]), each)
+    margin = float(np.hypot.reduce([error.margin() for error in errors]))
+    return value(figure) - margin, value(figure) + margin
 
 
-def of_scores(folds: Sequence[FoldScores], by_class: bool) -> Figures:
+def of_scores(seeds: Sequence[Sequence[FoldScores]], by_class: bool) -> Figures:
     """A word or a class is in one group in all the folds, which count equally."""
-    units = [
-        fold.right.target[np.searchsorted(fold.right.source, fold.queries)]
-        if by_class
-        else fold.queries
-        for fold in folds
-    ]
-    known = np.unique(np.concatenate(units))
+
+    def units(fold: FoldScores) -> np.ndarray:
+        first = np.searchsorted(fold.right.source, fold.queries)
+        return fold.right.target[first] if by_class else fold.queries
+
+    known = np.unique(np.concatenate([units(fold) for folds in seeds for fold in folds]))
     count = min(len(known), MOST_GROUPS)
-    groups = (np.searchsorted(known, one) % count for one in units)
-    figures = [_of_fold(*both, count) for both in zip(folds, groups, strict=True)]
-    return {metric: np.mean([one[metric] for one in figures], axis=0) for metric in figures[0]}
+    figures = [
+        [_of_fold(fold, np.searchsorted(known, units(fold)) % count, count) for fold in folds]
+        for folds in seeds
+    ]
+    return {
+        metric: np.array([np.mean([one[metric] for one in folds], axis=0) for folds in figures])
+        for metric in figures[0][0]
+    }
 
 
-def of_names(path: str) -> dict[str, Figures]:
+def of_names(paths: Sequence[str]) -> dict[str, Figures]:
     """The mean maximum F of each method, as the tables take it: over names, then over folds."""
-    scores = pl.DataFrame(read_table(path)).filter(metric="max_f")
-    names, found = scores["name"].unique().sort(), {}
-    count = min(len(names), MOST_GROUPS)
-    for (method,), rows in scores.group_by("method"):
+    seeds = [pl.DataFrame(read_table(path)).filter(metric="max_f") for path in paths]
+    names = pl.concat(seeds)["name"].unique().sort()
+    count, found = min(len(names), MOST_GROUPS), defaultdict(list)
+    for (method,), rows in (part for scores in seeds for part in scores.group_by("method")):
         means = []
         for fold in rows.partition_by("fold"):
             groups = names.search_sorted(fold["name"]).to_numpy() % count
             means.append([fold["value"].to_numpy()[kept].mean() for kept in _kept(groups, count)])
-        found[str(method)] = {"max_f": np.mean(means, axis=0)}
-    return found
+        found[str(method)].append(np.mean(means, axis=0))
+    return {method: {"max_f": np.array(rows)} for method, rows in found.items()}
 
 
 def _of_fold(fold: FoldScores, groups: np.ndarray, count: int) -> Figures:

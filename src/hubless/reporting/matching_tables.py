@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from hubless.matching.method import Method
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.leads import Leads
 from hubless.reporting.measures import METRICS, SPELLING, Measures, Published
@@ -41,7 +40,7 @@ def families(experiments: Sequence[Experiment]) -> list[list[Experiment]]:
         for one in left:
             if one.task == "pairs":
                 methods = frozenset(one.methods), frozenset(one.with_spelling)
-                alike[one.spaces[side], one.candidates, methods].append(one)
+                alike[one.spaces[side], one.candidates, one.baseline, methods].append(one)
         shared = [family for family in alike.values() if len(family) > 1]
         found += shared
         left = [one for one in left if not any(one in family for family in shared)]
@@ -140,14 +139,14 @@ class MatchingTables:
 
     def _leads(self, experiment: Experiment) -> Column:
         return {
-            method: Cell(name, method, "map_lead", lead.lead, low=lead.low, high=lead.high)
+            method: Cell.of_lead(name, method, lead._asdict())
             for (name, method), lead in self.leads.items()
             if name == experiment.name
         }
 
 
 def _lead_title(experiment: Experiment) -> str:
-    return f"Lead over {Method(experiment.baseline).title}"
+    return f"Lead over {experiment.title_of(experiment.baseline)}"
 
 
 def _rows(experiment: Experiment, columns: list[Column]) -> list[Row]:

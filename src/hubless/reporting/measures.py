@@ -3,8 +3,9 @@
 import csv
 import statistics
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hubless.formats.artefacts import read_table
 
@@ -45,16 +46,28 @@ Published = dict[tuple[str, str, str], float]
 
 
 class Measures:
-    """`results/metrics.parquet`, looked up by experiment, method and metric."""
+    """`results/metrics.parquet`. `points` has each experiment's main value of each swept key."""
 
-    def __init__(self, path: str) -> None:
-        self.folds: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+    def __init__(self, path: str, points: Mapping[str, Mapping[str, Any]] | None = None) -> None:
+        self._points, self._keys = points or {}, dict[tuple[str, str, str], list[str]]()
+        self._folds: dict[tuple[Any, ...], list[float]] = defaultdict(list)
         for row in read_table(path).to_pylist():
-            self.folds[row["experiment"], row["method"], row["metric"]].append(row["value"])
+            name = row["experiment"], row["method"], row["metric"]
+            swept = self._points.get(name[0], ())
+            keys = self._keys.setdefault(
+                name, [k for k in swept if k != "seed" and row.get(k) is not None]
+            )
+            self._folds[*name, *map(row.get, keys)].append(row["value"])
 
-    def values(self, experiment: str, method: str, metric: str) -> list[float]:
-        """Return a value for each fold, or an empty list if the metric was not measured."""
-        return self.folds.get((experiment, method, metric), [])
+    def values(
+        self, experiment: str, method: str, metric: str, point: Mapping[str, Any] | None = None
+    ) -> list[float]:
+        """Return a value for each fold of each seed, or none if the metric was not measured."""
+        name, at = (
+            (experiment, method, metric),
+            {**self._points.get(experiment, {}), **(point or {})},
+        )
+        return self._folds.get((*name, *map(at.get, self._keys.get(name, ()))), [])
 
     def mean(self, experiment: str, method: str, metric: str) -> float:
         return statistics.fmean(self.values(experiment, method, metric))

@@ -13,7 +13,9 @@ def migration_table(experiment: Experiment, measures: Measures) -> Table:
     name = experiment.name
     rows = []
     for route in experiment.methods:
-        cells = [Cell(name, route, metric, measures.mean(name, route, metric)) for metric in SHOWN]
+        cells = [
+            Cell.over_folds(name, route, one, measures.values(name, route, one)) for one in SHOWN
+        ]
         rows.append(Row(experiment.title_of(route), cells))
     fitted = (
         "The method {method} was fitted on {pairs:,} of {documents:,} documents. At half-way, a "

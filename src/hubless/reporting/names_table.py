@@ -19,7 +19,7 @@ def names_table(experiment: Experiment, measures: Measures, published: Published
     header = ["Name", *(one + USES_LABELS * METHODS[one].uses_labels for one in methods)]
     title = f"{experiment.name}: pairwise F within each name"
     by_name = defaultdict(list)  # over the folds in which the name was drawn
-    for row in read_table(experiment.paths["names"]).to_pylist():
+    for row in (row for path in experiment.paths["names"] for row in read_table(path).to_pylist()):
         by_name[row["name"], row["method"], row["metric"]].append(row["value"])
     names = sorted({name for name, _, _ in by_name})
     if not names:
@@ -41,7 +41,7 @@ def names_table(experiment: Experiment, measures: Measures, published: Published
 
     notes = data_notes({"": experiment}, measures)
     notes.append(
-        f"Names: {len(names):,}. Records: {read_notes(experiment.paths['names'])['records']:,}."
+        f"Names: {len(names):,}. Records: {read_notes(experiment.paths['names'][0])['records']:,}."
     )
     notes.append(f"Methods: {'; '.join(f'{one} = {METHODS[one].title}' for one in methods)}.")
     if len(names) > MAX_NAMES_SHOWN:

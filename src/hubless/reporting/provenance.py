@@ -21,7 +21,9 @@ def data_notes(columns: Mapping[str, Experiment], measures: Measures) -> list[st
     note = partial(_note, columns)
 
     def folds(one: Experiment) -> str:
-        return str(len(measures.values(one.name, one.methods[0], one.main_metric)))
+        return str(
+            len(measures.values(one.name, one.methods[0], one.main_metric)) // len(one.seeds)
+        )
 
     notes = [note("Data", lambda one: one.note.strip().rstrip("."))]
     if sources := dict.fromkeys(source for one in experiments for source in one.sources):
@@ -31,6 +33,8 @@ def data_notes(columns: Mapping[str, Experiment], measures: Measures) -> list[st
     if names := ", ".join(one.name for one in experiments if one.substituted):
         notes.append(f"The data of {names} stands in for the paper's own.")
     notes.append(note("Folds", folds))
+    notes.append(note("Seeds", lambda one: ", ".join(map(str, one.seeds)) * bool(one.seeds[1:])))
+    notes.append(note("Of the sweep", _main_values))
     if experiments[0].is_matching:
         notes += count_notes(columns)
         notes.append(note("Chosen at an end of its grid", _at_grid_ends))
@@ -59,6 +63,10 @@ def _note(
     each = "; ".join(f"{fact} ({heading})" for heading, fact in facts.items() if fact)
     text = each if len(set(facts.values())) > 1 else next(iter(facts.values()))
     return text and f"{topic}: {text}."
+
+
+def _main_values(experiment: Experiment) -> str:
+    return ", ".join(f"{key} = {experiment.point[key]}" for key in experiment.sweep)
 
 
 def _counts(experiment: Experiment) -> list[str]:

@@ -11,12 +11,13 @@ from hubless.reporting.claims import OYAMA, SHIGETO, Verdict
 from hubless.reporting.claims_table import claims_tables
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.latex import as_latex
-from hubless.reporting.leads import Leads
+from hubless.reporting.leads import Row, at_main_points
 from hubless.reporting.markdown import as_markdown
 from hubless.reporting.matching_tables import MatchingTables
 from hubless.reporting.measures import Measures, Published
 from hubless.reporting.migration_table import migration_table
 from hubless.reporting.names_table import names_table
+from hubless.reporting.sweep_table import sweep_table
 from hubless.reporting.table import OTHER_DATA_NOTE, Cell, Sheet, Table, cells_in
 from hubless.reporting.theory_tables import theory_tables
 from hubless.reporting.tuning_table import tuning_table
@@ -40,21 +41,25 @@ EXPLANATIONS = {
 def make_sheets(
     experiments: Sequence[Experiment],
     measures: Measures,
-    leads: Leads,
+    leads: Sequence[Row],
     published: Published,
     theory: Mapping[str, str],
     verdicts: Sequence[Verdict],
 ) -> dict[str, Sheet]:
     """Return the sheets by file stem. `theory` has the paths of the simulations, if they ran."""
     matching = [one for one in experiments if one.is_matching]
-    results = list(MatchingTables(measures, leads, published).of(matching))
+    results = list(
+        MatchingTables(measures, at_main_points(leads, experiments), published).of(matching)
+    )
     results += [migration_table(one, measures) for one in experiments if one.task == "migration"]
     results += [names_table(one, measures, published) for one in experiments if one.task == "names"]
+    sweeps = [sweep_table(one, measures, leads) for one in matching if one.sweep]
     parts = {
         "claims": ("The papers' claims", CLAIMS, list(claims_tables(verdicts))),
         "table1": ("Results", _legend(results), results),
         "tuning": ("What tuning chose", TUNING, [tuning_table(one) for one in matching]),
         "theory": ("The theory, by simulation", THEORY, list(theory_tables(theory))),
+        "sweeps": ("Sweeps", _legend(sweeps), sweeps),
     }
     present = [(stem, part) for stem, part in parts.items() if part[2]]
     return {stem: Sheet.lettered(n, *part) for n, (stem, part) in enumerate(present)}
@@ -70,7 +75,8 @@ def _legend(tables: Sequence[Table]) -> str:
     cells = [cell for table in tables for cell in cells_in(table.rows)]
     papers = dict.fromkeys(_paper(cell) for cell in cells if cell.published is not None)
     metrics = {cell.metric for cell in cells}
-    sentences = ["Each cell is the mean ± standard deviation over the folds. The best is in bold."]
+    sentences = ["Each cell is the mean ± standard deviation over the folds."]
+    sentences += ["The best is in bold."] * any(cell.best for cell in cells)
     if papers:
         sentences.append(f"Figures in parentheses were published by {' or '.join(papers)}.")
     sentences += [OTHER_DATA_NOTE] * any(cell.other_data for cell in cells)
@@ -84,7 +90,9 @@ def write_sheet(path: str, sheet: Sheet) -> None:
     if ending == ".csv":
         write_rows(path, _as_frame(sheet))
     else:
-        write_text(path, {".md": as_markdown, ".tex": as_latex}[ending](sheet))
+        write_text(
+            path, as_markdown(sheet) if ending == ".md" else as_latex(sheet, Path(path).stem)
+        )
 
 
 def _as_frame(sheet: Sheet) -> pl.DataFrame:

@@ -4,7 +4,7 @@ import itertools
 import re
 import statistics
 import string
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -35,6 +35,13 @@ class Cell:
     best: bool = False
     name: str | None = None
     other_data: bool = False  # whether `published` is from other data
+    p: float | None = None  # of a lead
+    p_holm: float | None = None
+
+    @classmethod
+    def of_lead(cls, experiment: str, method: str, lead: Mapping[str, Any]) -> "Cell":
+        noise = {name: lead[name] for name in ("low", "high", "p", "p_holm")}
+        return cls(experiment, method, "map_lead", lead["lead"], **noise)
 
     @classmethod
     def over_folds(cls, experiment: str, method: str, metric: str, values: list[float]) -> "Cell":

@@ -12,7 +12,7 @@ FROM_GRID = {"dimensions": "share"}  # CCA reports a count where its grid has a 
 
 
 def tuning_table(experiment: Experiment) -> Table:
-    fits = {Method.parse(name): experiment.fits(name) for name in experiment.paths["fits"]}
+    fits = {Method.of(name): experiment.fits(name) for name in experiment.paths["fits"]}
     rows = [
         Row(asked.title, [_choice(asked.mapping, one) for one in fits[asked]]) for asked in fits
     ]
@@ -30,7 +30,7 @@ def tuning_table(experiment: Experiment) -> Table:
 
 
 def _choice(mapping: str, model: dict[str, Any]) -> str:
-    parts = [Method.parse(model["method"]).title] if mapping in CHOOSERS else []
+    parts = [Method.of(model["method"]).title] if mapping in CHOOSERS else []
     for key, value in model["settings"].items():
         text = f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
         if key != DERIVED:

@@ -5,8 +5,9 @@ import math
 import re
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -16,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
+from hubless.reporting.experiments import RIDGE_XY, RIDGE_YX
 from hubless.reporting.table import one_line
 
 # Okabe and Ito's palette without its yellow, which is faint on white.
@@ -27,6 +29,7 @@ WIDTH = 9.6  # inches
 THEME = {
     "text.parse_math": False,  # a name with dollar signs is no formula
     "svg.fonttype": "none",  # text stays text, in any script that the viewer has a font for
+    "pdf.fonttype": 42,  # journals refuse Type 3
     "svg.hashsalt": "hubless",
     "font.sans-serif": ["DejaVu Sans", "Verdana", "sans-serif"],
     "axes.titlelocation": "left",
@@ -74,6 +77,13 @@ def panels(
     return figure, axes[: len(titles)]
 
 
+def styles_of(methods: Collection[str]) -> dict[str, Style]:
+    """The two directions of ridge keep their colours in every figure."""
+    order = list(dict.fromkeys([RIDGE_XY, RIDGE_YX, *methods]))
+    looks = dict(zip(order, zip(cycle(PALETTE), cycle(MARKERS)), strict=False))
+    return {method: {"color": looks[method][0], "marker": looks[method][1]} for method in methods}
+
+
 def name_panel(panel: Axes, title: str, x: str, y: str) -> None:
     panel.set(title=textwrap.fill(one_line(title), 30), xlabel=x, ylabel=y)
 
@@ -98,6 +108,14 @@ def legend(figure: Figure, entries: Mapping[str, Style]) -> None:
     figure.set_figheight(figure.get_figheight() + 0.1 + 0.2 * math.ceil(len(entries) / columns))
     handles = [Line2D([], [], **properties) for properties in entries.values()]
     figure.legend(handles, list(entries), loc="outside lower center", ncols=columns)
+
+
+def as_pdf(drawing: Drawing) -> bytes:
+    file = io.BytesIO()
+    drawing.figure.savefig(
+        file, format="pdf", metadata={"Title": drawing.title, "CreationDate": None}
+    )
+    return file.getvalue()
 
 
 def as_svg(drawing: Drawing) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from hubless.reporting.experiments import Experiment
-from hubless.reporting.figures import hubs, migration, names, ridge, studies, theory
-from hubless.reporting.figures.canvas import WIDTH, Drawing, as_svg, styled
+from hubless.reporting.figures import hubs, migration, names, ridge, studies, sweeps, theory
+from hubless.reporting.figures.canvas import WIDTH, Drawing, as_pdf, as_svg, styled
+from hubless.reporting.leads import Row
 from hubless.reporting.measures import Measures
 
 
@@ -27,6 +28,18 @@ def draw(
     }
     with styled():
         drawing = figures[stem]()
-        svg = as_svg(drawing)
+        return as_svg(drawing), _about(drawing)
+
+
+def draw_sweep(
+    key: str, experiments: Sequence[Experiment], measures: Measures, leads: Sequence[Row]
+) -> tuple[str, dict[str, str | bool], bytes]:
+    """As `draw`, and the figure as PDF too."""
+    with styled():
+        drawing = sweeps.sweep_figure(key, experiments, measures, leads)
+        return as_svg(drawing), _about(drawing), as_pdf(drawing)
+
+
+def _about(drawing: Drawing) -> dict[str, str | bool]:
     narrow = bool(drawing.figure.get_figwidth() < WIDTH)
-    return svg, {"title": drawing.title, "caption": drawing.caption, "narrow": narrow}
+    return {"title": drawing.title, "caption": drawing.caption, "narrow": narrow}

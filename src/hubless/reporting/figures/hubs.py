@@ -1,14 +1,13 @@
 """How unevenly each method retrieves labels, and what that costs."""
 
 from collections.abc import Sequence
-from itertools import cycle
 
 import numpy as np
 import seaborn as sns
 
 from hubless.evaluation.measures import occurrences
 from hubless.formats.folds import read_scores
-from hubless.reporting.experiments import RIDGE_XY, RIDGE_YX, Experiment
+from hubless.reporting.experiments import Experiment
 from hubless.reporting.figures import canvas
 from hubless.reporting.figures.canvas import Drawing
 from hubless.reporting.measures import Measures
@@ -23,7 +22,7 @@ def occurrence_figure(experiments: Sequence[Experiment]) -> Drawing:
     figure, panels = canvas.panels(
         [one.name for one in experiments], "", "Method", 1.1 + 0.27 * len(rows), sharey=True
     )
-    styles = _styles(titles)
+    styles = canvas.styles_of(titles)
     for panel, experiment in zip(panels, experiments, strict=True):
         dots = []
         for method, path in experiment.paths["scores"].items():
@@ -54,7 +53,7 @@ def occurrence_figure(experiments: Sequence[Experiment]) -> Drawing:
 
 def accuracy_figure(experiments: Sequence[Experiment], measures: Measures) -> Drawing:
     titles = _titles(experiments)
-    styles = _styles(titles)
+    styles = canvas.styles_of(titles)
     figure, panels = canvas.panels([one.name for one in experiments], "N₁ skewness", "MAP (%)")
     for panel, one in zip(panels, experiments, strict=True):
         skewness = [measures.mean(one.name, method, "n1") for method in one.methods]
@@ -83,10 +82,3 @@ def accuracy_figure(experiments: Sequence[Experiment], measures: Measures) -> Dr
 
 def _titles(experiments: Sequence[Experiment]) -> dict[str, str]:
     return {method: one.title_of(method) for one in experiments for method in one.methods}
-
-
-def _styles(titles: dict[str, str]) -> dict[str, dict[str, str]]:
-    """The two directions of ridge keep their colours in every figure."""
-    order = list(dict.fromkeys([RIDGE_XY, RIDGE_YX, *titles]))
-    looks = dict(zip(order, zip(cycle(canvas.PALETTE), cycle(canvas.MARKERS)), strict=False))
-    return {method: {"color": looks[method][0], "marker": looks[method][1]} for method in titles}

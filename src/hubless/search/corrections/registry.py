@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from importlib import import_module
+from inspect import signature
 from typing import TYPE_CHECKING, NamedTuple
+
+from hubless.plugin import Plugin
 
 if TYPE_CHECKING:
     from hubless.search.corrections.base import Correction
@@ -37,10 +40,15 @@ CORRECTIONS = {
 
 
 def entry_of(name: str | None) -> Entry:
+    if isinstance(name, Plugin):  # its settings are the arguments whose defaults are numbers
+        defaults = signature(name.code).parameters.values() if name.code else ()
+        settings = {one.name: one.default for one in defaults if type(one.default) in (int, float)}
+        return Entry("plugins.correction_from", name.shown, settings)
     return CORRECTIONS[name] if name else UNCORRECTED
 
 
 def make_correction(name: str | None, settings: Mapping[str, float]) -> "Correction":
     entry = entry_of(name)
     kind = getattr(import_module(entry.module), entry.home.partition(".")[2])
-    return kind(**{**entry.settings, **settings})
+    settings = {**entry.settings, **settings}
+    return kind(name, settings) if isinstance(name, Plugin) else kind(**settings)
