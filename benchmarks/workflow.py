@@ -2,6 +2,7 @@
 
 python -m benchmarks.workflow shards            eight shards tokenised on one core, and on two
 python -m benchmarks.workflow default COMMIT    the default run, beside that of an earlier commit
+python -m benchmarks.workflow sweep             a dry run of 2,000 jobs, beside one of 200
 """
 
 import argparse
@@ -68,14 +69,29 @@ def default(folder: Path, commit: str) -> None:
     print(means.group_by("experiment").agg(change))
 
 
+def sweep(folder: Path) -> None:
+    def dry_run(values: int) -> float:
+        """Each value makes ten jobs."""
+        methods = ["ridge-xy", "ridge-yx", "cca", "procrustes"]
+        sizes = {"train_size": list(range(100, 100 + values))}
+        config = {"run": ["synthetic"], "methods": methods, "sweep": sizes}
+        (folder / "config.json").write_text(json.dumps(config))
+        return seconds(ROOT, folder, 1, "--configfile", "config.json", "--dry-run")
+
+    few, many = dry_run(20), dry_run(200)
+    print(f"dry runs: {few:.1f} s for 200 jobs, {many:.1f} s for 2,000, ratio {many / few:.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", choices=["shards", "default"], nargs="?", default="shards")
+    parser.add_argument("work", choices=["shards", "default", "sweep"], nargs="?", default="shards")
     parser.add_argument("commit", nargs="?", default="8684e1b")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         if arguments.work == "shards":
             shards(Path(name))
+        elif arguments.work == "sweep":
+            sweep(Path(name))
         else:
             default(Path(name), arguments.commit)
 

@@ -2,8 +2,8 @@
 #   snakemake --cores 2 --configfile config/embeddings.yaml --config data_dir=../shared/data
 # It needs the `encode` extra, and fetches four models from huggingface.co.
 run:
-  [medquad, medquad-e5, xquad, xquad-e5, medquad-migration, ntrex-cym, ntrex-eus, ntrex-swa, grocery,
-   banking77]
+  [cranfield, cosqa, obliqa, xquad, medquad, xquad-e5, medquad-e5, medquad-migration, ntrex-cym,
+   ntrex-eus, ntrex-swa, grocery, banking77]
 methods: [identity, identity+csls, self-adapter+csls, auto]
 theory: false
 
@@ -18,6 +18,12 @@ spaces:
   xquad-passages: {texts: retrieval/xquad/corpus.jsonl, model: *minilm}
   xquad-questions-e5: {texts: retrieval/xquad/queries.jsonl, model: *e5, prompt: "query: "}
   xquad-passages-e5: {texts: retrieval/xquad/corpus.jsonl, model: *e5, prompt: "passage: "}
+  cranfield-questions: {texts: retrieval/cranfield/queries.jsonl, model: *minilm}
+  cranfield-passages: {texts: retrieval/cranfield/corpus.jsonl, model: *minilm}
+  cosqa-questions: {texts: retrieval/cosqa/queries.jsonl, model: *minilm}
+  cosqa-passages: {texts: retrieval/cosqa/corpus.jsonl, model: *minilm}
+  obliqa-questions: {texts: retrieval/obliqa/queries.jsonl, model: *minilm}
+  obliqa-passages: {texts: retrieval/obliqa/corpus.jsonl, model: *minilm}
 
   ntrex-eng:
     texts: sentences/ntrex/eng.txt
@@ -46,6 +52,7 @@ experiments:
     target: medquad-passages
     pairs: retrieval/medquad/qrels/test.tsv
     train_pairs: retrieval/medquad/qrels/train.tsv
+    extra_methods: &words [bm25, rank-fusion, retriever-alone, retriever, retriever-answers]
     note: MedQuAD's questions and answers (Ben Abacha and Demner-Fushman, 2019).
   medquad-e5: {<<: *medquad, source: medquad-questions-e5, target: medquad-passages-e5}
   xquad: &xquad
@@ -54,8 +61,30 @@ experiments:
     target: xquad-passages
     pairs: retrieval/xquad/qrels/test.tsv
     train_pairs: retrieval/xquad/qrels/train.tsv
+    extra_methods: *words
     note: XQuAD's English questions, and the sentences that answer them (Artetxe et al., 2020).
   xquad-e5: {<<: *xquad, source: xquad-questions-e5, target: xquad-passages-e5}
+  cranfield:
+    <<: *medquad
+    source: cranfield-questions
+    target: cranfield-passages
+    pairs: retrieval/cranfield/qrels/test.tsv
+    train_pairs: retrieval/cranfield/qrels/train.tsv
+    note: The Cranfield abstracts on aeronautics (Cleverdon and colleagues, 1966).
+  cosqa:
+    <<: *medquad
+    source: cosqa-questions
+    target: cosqa-passages
+    pairs: retrieval/cosqa/qrels/test.tsv
+    train_pairs: retrieval/cosqa/qrels/train.tsv
+    note: CoSQA's web queries for Python functions (Huang et al., 2021).
+  obliqa:
+    <<: *medquad
+    source: obliqa-questions
+    target: obliqa-passages
+    pairs: retrieval/obliqa/qrels/test.tsv
+    train_pairs: retrieval/obliqa/qrels/train.tsv
+    note: ObliQA's financial rules, with model-written questions (Gokhan et al., 2024).
 
   medquad-migration:
     task: migration

@@ -19,7 +19,9 @@ with running(snakemake) as job:
     if not files[0]:
         source, target = equal_keys(*keys)
         spaces = read_space(job.input.source), read_space(job.input.target)
-        require_same_items(*spaces, (source, target))
+        # Arrays of one length are paired as the config says, and their accuracy is then measured.
+        if keys[0] != keys[1] or all(space.rows_of for space in spaces):
+            require_same_items(*spaces, (source, target))
         parts.insert(0, Pairs(source, target, len(source), len(source)))
     pairs = PairRows(*np.hstack([[part.source, part.target] for part in parts]))
     test = np.arange(len(pairs.source)) >= len(parts[0].source) if len(parts) > 1 else None

@@ -18,6 +18,8 @@ import pytest
 from pretrained import require_models
 from startup import warm
 
+from hubless.retrieval.retriever import DEFAULT_MODEL
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -67,7 +69,7 @@ def run_shell(code):
 def newcomer(page, tmp_path, monkeypatch, request):
     """The folder, models, data and database that the page takes for granted."""
     shell = "".join(code for language, code in blocks(page) if language == "sh")
-    require_models(*MODEL.findall(shell))
+    require_models(*MODEL.findall(shell), *[DEFAULT_MODEL] * ("hubless build" in shell))
     if "../shared/data" in shell:
         (tmp_path / "shared").symlink_to(request.getfixturevalue("shared_data").parent)
     (tmp_path / "checkout").mkdir()

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from hubless.names.disambiguation import disambiguate as disambiguate
     from hubless.names.metric import CannotLinkMetric as CannotLinkMetric
     from hubless.neighbors import NeighborsTransformer as NeighborsTransformer
+    from hubless.retrieval.retriever import Retriever as Retriever
     from hubless.search.nearest import nearest as nearest
     from hubless.vectors.export import export as export
     from hubless.vectors.fit import fit as fit
@@ -36,6 +37,7 @@ _MODULES = {
     "Matcher": "matcher",
     "Migration": "migration.migration",
     "NeighborsTransformer": "neighbors",
+    "Retriever": "retrieval.retriever",
     "VectorFile": "formats.inputs",
     "ZeroShotClassifier": "classification.classifier",
     "diagnose": "evaluation.diagnosis",

@@ -96,7 +96,7 @@ def test_without_a_real_sample_the_default_is_the_cosine_and_says_so():
         with pytest.warns(HublessWarning, match=f"{message}.*plain cosine"):
             assert unpaired(sample, y).method_ == "identity"
     with pytest.warns(HublessWarning, match="worse than no correction"):
-        assert len(unpaired(None, y, "identity+csls").model_.reference) == 200 // 5
+        assert unpaired(None, y, "identity+csls").method_ == "identity+csls"
 
 
 @pytest.mark.parametrize("pairs", [20, 300])

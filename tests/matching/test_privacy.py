@@ -22,7 +22,7 @@ OLD, NEW, BEFORE, AFTER, RIGHT = two_models(400, 200, (24, 24))
 def fits():
     encoded = Space(number_rows(200), AFTER).replace(origin=Origin("new", "1"))
     pairs = list(enumerate(RIGHT))
-    yield BEFORE, hubless.fit(BEFORE, OLD, same_space=True).model_
+    yield BEFORE, hubless.fit(BEFORE, OLD, method="auto+csls", same_space=True).model_
     yield BEFORE, hubless.fit(BEFORE, OLD, pairs, method="auto+csls").model_
     yield AFTER, hubless.fit(encoded, OLD, pairs, method="ridge-yx+csls").model_
     yield AFTER, hubless.migrate(OLD, NEW[:150], AFTER).matcher_.model_
@@ -30,7 +30,7 @@ def fits():
 
 def test_nothing_stored_points_as_a_query_does():
     for queries, model in fits():
-        assert len(model.reference) == len(queries) // GROUP
+        assert len(np.unique(model.reference, axis=0)) == len(queries) // GROUP
         arrays = [np.frombuffer(blob, "<f4") for blob in Packed.of(model).blobs]
         arrays += [sketch.examples.ravel() for sketch in model.record.sketches]
         with np.errstate(all="ignore"):

@@ -54,7 +54,7 @@ def check(line):
 
 def test_every_command_prints_what_it_did(monkeypatch):
     # The release kept the sample queries themselves, which alone moves the scores of a new fit.
-    monkeypatch.setattr("hubless.matching.reference.group_means", lambda queries: queries)
+    monkeypatch.setattr("hubless.matching.reference.stand_ins", lambda queries: queries)
     for line in PRINTED:
         check(line)
 

@@ -5,12 +5,15 @@ import io
 import re
 
 import numpy as np
+import polars as pl
 import pytest
 from pretrained import require_models
 from workflow_runs import ROOT, read_metrics, snakemake
 
 from hubless.formats.artefacts import read_notes
 from hubless.formats.spaces import read_space
+from hubless.lexical.bm25 import Bm25
+from hubless.matching.reference import stand_ins
 
 TEXT_MODEL, PHOTO_MODEL = "sentence-transformers/all-MiniLM-L6-v2", "microsoft/resnet-50"
 PASSAGES = "results/spaces/passages.parquet"
@@ -32,7 +35,7 @@ CONFIG = {
             "target": "passages",
             "pairs": "qrels/test.tsv",
             "train_pairs": "qrels/train.tsv",
-            "methods": ["identity", "identity+csls"],
+            "methods": ["identity", "identity+csls", "bm25", "retriever"],
         },
         "shapes": {
             "task": "classes",
@@ -80,7 +83,7 @@ def test_retrieval_scores_as_a_plain_search_with_the_training_questions_for_refe
         return np.array([(questions.keys.index(q), passages.keys.index(p)) for q, p, _ in pairs]).T
 
     (train, _), (test, answers) = rows("train"), rows("test")
-    cosines, hubness = x[test] @ y.T, np.sort(x[train] @ y.T, axis=0)[-10:].mean(axis=0)
+    cosines, hubness = x[test] @ y.T, np.sort(stand_ins(x[train]) @ y.T, axis=0)[-10:].mean(axis=0)
     for method, scores in (("identity", cosines), ("identity+csls", 2 * cosines - hubness)):
         ranks = (scores >= scores[np.arange(len(test)), answers, None]).sum(axis=1)
         found = dict(read_metrics(folder).filter(method=method)["metric", "value"].iter_rows())
@@ -111,3 +114,15 @@ def test_a_large_input_is_scattered(tmp_path):
         "spaces/shards/questions/1-of-1.parquet",
         *(f"spaces/shards/passages/{shard}-of-4.parquet" for shard in range(1, 5)),
     }
+
+
+def test_the_text_methods_score_as_the_library_does(encoded):
+    corpus, queries = (
+        pl.read_ndjson(ROOT / f"examples/handbook/{n}.jsonl") for n in ("corpus", "queries")
+    )
+    words = Bm25.of((corpus["title"] + " " + corpus["text"]).to_list(), "english")
+    scores = words.scores(words.ask(queries["text"].to_list()).terms)
+    found = pl.read_parquet(encoded[0] / "results/experiments/handbook/score/bm25.parquet")
+    assert found["top"].list.first().to_list() == scores[found["query"]].argmax(axis=1).tolist()
+    ndcg = dict(read_metrics(encoded[0]).filter(metric="ndcg10").select("method", "value").rows())
+    assert ndcg["retriever"] > ndcg["bm25"]

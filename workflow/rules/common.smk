@@ -10,6 +10,7 @@ from hubless.pipeline.paths import escape, unescape
 from hubless.pipeline.resources import BAD_INPUT_FIRST, is_large
 from hubless.pipeline.sources import Source
 from hubless.pipeline.study import name_in
+from hubless.retrieval.methods import TEXT_METHODS
 from hubless.search.corrections.registry import CORRECTIONS, entry_of
 
 PUBLISHED = Source(Path(), Path(ROOT, "resources", "published.tsv").absolute())
@@ -211,6 +212,10 @@ def target_space(wildcards):
     return side_of(name_of(wildcards), "target", point_of(wildcards))
 
 
+def texts_of(side):
+    return lambda wildcards: file_input(SPACE_FILES[getattr(task_of(wildcards), side)]["texts"])
+
+
 def pairs_of(name, point):
     return experiment_file(rules.pair.output.pairs, name, point, "pairs")
 
@@ -315,7 +320,7 @@ def correction_modules(wildcards):
     return [entry.module for entry in used] + plugin_files(method)
 
 
-def migration_modules(wildcards):
+def all_modules(wildcards):
     return [entry.module for entry in [*MAPPINGS.values(), *CORRECTIONS.values()]]
 
 

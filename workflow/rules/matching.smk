@@ -42,6 +42,8 @@ rule score:
         "results/logs/score/{experiment}/{method}.log",
     benchmark:
         "results/benchmarks/score/{experiment}/{method}.tsv"
+    wildcard_constraints:
+        method=rf"(?!(?:{'|'.join(TEXT_METHODS)})\.parquet)[^/]+",
     conda:
         ENVIRONMENT
     threads: settings.threads
@@ -59,6 +61,37 @@ rule score:
         made_from=made_from("score", loads=correction_modules),
     script:
         "../../scripts/score.py"
+
+
+rule score_texts:
+    """Rank the test queries by their words, or by both their words and their vectors."""
+    input:
+        source=source_space,
+        target=target_space,
+        splits=rules.split.output.splits,
+        queries=texts_of("source"),
+        documents=texts_of("target"),
+    output:
+        scores="results/experiments/{experiment}/score/{method}.parquet",
+    log:
+        "results/logs/score_texts/{experiment}/{method}.log",
+    benchmark:
+        "results/benchmarks/score_texts/{experiment}/{method}.tsv"
+    wildcard_constraints:
+        method="|".join(TEXT_METHODS),
+    conda:
+        ENVIRONMENT
+    threads: settings.threads
+    resources:
+        mem_mb=memory("score_texts"),
+        runtime=minutes("score_texts"),
+    params:
+        method=lambda w: w.method,
+        language=task_key("language"),
+        candidates=task_key("candidates"),
+        made_from=made_from("score_texts", loads=all_modules),
+    script:
+        "../../scripts/score_texts.py"
 
 
 rule generalise:

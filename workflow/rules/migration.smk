@@ -24,6 +24,6 @@ rule migrate:
         method=task_key("method"),
         first=task_key("first"),
         seed=setting("seed"),
-        made_from=made_from("migrate", loads=migration_modules),
+        made_from=made_from("migrate", loads=all_modules),
     script:
         "../../scripts/migrate.py"

@@ -14,6 +14,7 @@ from typer.core import TyperGroup
 
 from hubless import __version__
 from hubless.cli.arguments import with_reading_options
+from hubless.cli.build import build
 from hubless.cli.classify import classify
 from hubless.cli.disambiguate import disambiguate
 from hubless.cli.encode import encode
@@ -29,7 +30,7 @@ JOBS: dict[str, list[Callable[..., None]]] = {
     "Reproduce the papers": [run],
     "Make vectors": [encode],
     "Match two sets of vectors": [fit, match, evaluate, diagnose],
-    "Search without hubs": [index, search, export],
+    "Search without hubs": [build, index, search, export],
     "Name unseen classes": [classify],
     "Change the embedding model": [migrate, adapt, halfway],
     "Tell authors apart": [disambiguate],

@@ -95,15 +95,22 @@ def _evaluation_text(figures: dict[str, Any]) -> str:
 
 
 def _diagnosis_text(summary: dict[str, Any]) -> str:
+    verdict, advice = f"Hubness is {summary['verdict']}.", ADVICE.get(summary["verdict"])
+    if summary["verdict"] == "popular":
+        verdict = "The labels that come up most seem to be popular answers, and not hubs."
+    if summary["reason"] and summary["verdict"] != "slight":
+        advice = "A correction should help" if summary["correct"] else "Keep the plain cosine"
+        advice += f": {summary['reason']}."
     opening = (
-        "Hubness is {verdict}. {advice}\n"
+        "{opening} {advice}\n"
         "Over {queries:,} queries, the skewness of N10 is {n10:.2f} ({chance_n10:.2f} by chance), "
         "and that of N1 is {n1:.2f}.\n"
         "{never_retrieved:,} of {labels:,} labels are never retrieved in a top {k} "
         "({chance_never_retrieved:,} by chance).\n"
         "The worst hubs, by how many queries retrieve each (a fair share is {fair:.1f}):"
     ).format(
-        advice=ADVICE[summary["verdict"]],
+        opening=verdict,
+        advice=advice,
         fair=summary["queries"] * summary["k"] / summary["labels"],
         **summary,
     )

@@ -24,15 +24,17 @@ METHOD_HELP = (
 def fit(
     reading: args.Reading,
     source: args.Source,
-    target: args.Target,
     output: Annotated[Path, args.output_option("MODEL", "The Parquet file to save the model to.")],
+    target: Annotated[
+        Path | None, argument("[TARGET]", "The vectors of the labels that queries should find.")
+    ] = None,
     pairs: Annotated[Path | None, argument("[PAIRS]", args.PAIRS_HELP)] = None,
     same_space: Annotated[
         bool,
         option(
             None,
             "One embedding model made both files. SOURCE is then a sample of typical queries, and "
-            "PAIRS is optional.",
+            "PAIRS is optional. With the labels as the only file, the model is the plain cosine.",
             "--same-space",
         ),
     ] = False,
@@ -92,8 +94,11 @@ def _description(fitted: Any) -> Iterator[str]:
         for name, value in fitted.settings_.items()
     )
     pairs = record.found_pairs or record.pairs
-    line = f"Fitted {fitted.method_} " + (f"to {pairs:,} pairs" if pairs else "with no pairs")
+    name = fitted.method_ + " (the plain cosine)" * (fitted.method_ == "identity")
+    line = f"Fitted {name} " + (f"to {pairs:,} pairs" if pairs else "with no pairs")
     yield f"{line} ({settings})." if settings else f"{line}."
+    if record.reason:
+        yield f"That is because {record.reason}."
     if record.spelling_gain:
         yield f"Spelling added {record.spelling_gain:.1f} MAP on held-out pairs."
     if (gain := record.likely_spelling_gain) >= GAIN_WORTH_A_HINT:

@@ -52,7 +52,7 @@ def index(
 
 def search(
     reading: args.Reading,
-    folder: Annotated[Path, argument("DIR", "An index saved by `hubless index`.")],
+    folder: Annotated[Path, argument("DIR", "A folder of `hubless build` or `hubless index`.")],
     queries: args.Queries,
     k: args.K = 10,
     limit: args.Limit = None,
@@ -61,17 +61,21 @@ def search(
 ) -> None:
     """Search an index with a text, a photo or a file of queries.
 
-    It prints TSV with the columns query, rank, label and score, the best first.
+    It prints TSV with the columns query, rank, label and score, the best first. A folder of
+    `build` gives key in place of label, and then the text and the other columns.
 
     \b
     Examples:
       hubless search en-index de.vec -k 5
       hubless search passages "How do I reset my password?"
     """
+    from hubless.index.folder import RETRIEVER, kind_of
+
     args.check_table_output(output, folder, queries, of_answers=True)
     [file] = reading.files(queries, limit=limit)
     with working():
-        answers = hubless.Index.load(folder).match(replace(file, texts=texts), k)
+        kind = hubless.Retriever if kind_of(folder) == RETRIEVER else hubless.Index
+        answers = kind.load(folder).match(replace(file, texts=texts), k)
     show_table(answers, output)
 
 

@@ -105,7 +105,7 @@ def encode(
 
 def _identity(given: Any, items: Iterable[Item]) -> str:
     if isinstance(items, list):
-        return xxhash.xxh3_128_hexdigest(ascii(items).encode())
+        return xxhash.xxh3_128_hexdigest(ascii([item[:3] for item in items]).encode())
     is_pipe = is_stream(given)  # which can be read only once
     return os.urandom(16).hex() if is_pipe else quick_digest(os.fspath(given), dated=False) or ""
 

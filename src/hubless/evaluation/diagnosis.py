@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from hubless.arrays import as_count, evenly_spaced, unit_length
+from hubless.arrays import as_count, evenly_spaced, squared_norms, unit_length
 from hubless.datasets.joining import require_one_model, require_queries_first
 from hubless.errors import InputError
 from hubless.evaluation.measures import skewness
 from hubless.formats.inputs import Vectors, as_space
 from hubless.formats.paths import check_inputs
+from hubless.matching.sample import SampleEvidence
 from hubless.search.engine import search
 
 K = 10
@@ -37,6 +38,8 @@ def diagnose(
     dict
         What `hubless diagnose --json` prints: the `verdict`, the skewness `n1` and `n10`, how many
         labels are `never_retrieved`, the same by chance, and the `key` and `count` of the `hubs`.
+        With 50 queries or more under the cosine, `correct` says whether a correction should help,
+        and `reason` why. The verdict is "popular" where the frequent labels seem to be right.
 
     Examples
     --------
@@ -71,8 +74,15 @@ def diagnose(
     variance = len(x) * share * (1 - share)
     n10, chance = skewness(counts), max(1 - 2 * share, 0) / variance**0.5 if variance else 0.0
     worst = np.argsort(-counts, kind="stable")[:HUBS_LISTED]
+    verdict = next(word for limit, word in VERDICTS if n10 - chance < limit)
+    by_cosine = queries is not None and np.allclose(squared_norms(y), 1, atol=0.01)
+    evidence = SampleEvidence.of(x, y) if by_cosine else None
     return {
-        "verdict": next(word for limit, word in VERDICTS if n10 - chance < limit),
+        "verdict": "popular"
+        if evidence and evidence.shows_popular and verdict != "slight"
+        else verdict,
+        "correct": evidence and evidence.calls_for_correction,
+        "reason": evidence and evidence.reason,
         "n1": skewness(firsts),
         "n10": n10,
         "chance_n10": chance,

@@ -39,7 +39,7 @@ def score_pairs(
     )
     right = PairRows(trial.queries[trial.answers.queries], ranked[trial.answers.labels])
     scores = FoldScores(trial.queries, ranked[scored.labels], right, scored.ranks, len(labels))
-    return scores if own is None else _without(scores, own, len(source))
+    return scores if own is None else without_own(scores, own, len(source))
 
 
 def own_passages(source: Space, target: Space, test: PairRows) -> PairRows | None:
@@ -64,7 +64,7 @@ def own_passages(source: Space, target: Space, test: PairRows) -> PairRows | Non
     return own
 
 
-def _without(scores: FoldScores, own: PairRows, sources: int) -> FoldScores:
+def without_own(scores: FoldScores, own: PairRows, sources: int) -> FoldScores:
     passage, rank = np.full(sources, -1), np.full(sources, np.inf)
     passage[own.source] = own.target
     is_own = scores.right.target == passage[scores.right.source]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,11 +19,15 @@ class RowNumber(str):
 
 
 class Item(NamedTuple):
-    """`content` is a text, or the path of a photo."""
+    """`content` is a text, or the path of a photo.
+
+    `cells` are the rest of its row, if they were asked for, with the main text under "".
+    """
 
     key: str
     content: str
     class_name: str | None = None
+    cells: dict[str, Any] | None = None
 
 
 class Encoded(NamedTuple):

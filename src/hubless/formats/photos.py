@@ -65,7 +65,8 @@ def list_photos(path: StrPath, class_column: str | None = None) -> list[Item]:
     if stated:
         return [Item(key, os.fspath(file), stated.get(file)) for key, file in photos.items()]
     depth = int({key.partition("/")[0].lower() for key in photos} <= SPLITS)
-    return [Item(key, os.fspath(photos[key]), *key.split("/")[depth:-1][:1]) for key in photos]
+    classes = {key: next(iter(key.split("/")[depth:-1]), None) for key in photos}
+    return [Item(key, os.fspath(file), classes[key]) for key, file in photos.items()]
 
 
 def _stated_classes(file: Path, column: str | None) -> dict[Path, str | None]:

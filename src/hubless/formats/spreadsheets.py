@@ -34,7 +34,7 @@ def write_rows(path: StrPath, frame: pl.DataFrame) -> None:
 
     In CSV and TSV, text that a spreadsheet would take for a formula gets an apostrophe first.
     """
-    check_ending(path, frame.columns[:3] == ["query", "rank", "label"])
+    check_ending(path, frame.columns[:2] == ["query", "rank"])
     if (ending := Path(path).suffix.lower()) in RUN_ENDINGS:
         write_text(path, _as_trec_run(path, frame))
         return
@@ -59,7 +59,7 @@ def written_headings(path: Path) -> list[str]:
 
 
 def _as_trec_run(path: StrPath, answers: pl.DataFrame) -> str:
-    for keys in (answers["query"], answers["label"]):
+    for keys in (answers["query"].cast(pl.String), answers[:, 2]):
         if len(spaced := keys.filter(~keys.str.contains(r"^\S+$"))):
             raise InputError(
                 f"{path}: a TREC run cannot hold the key {spaced[0][:40]!r}, as white space parts "

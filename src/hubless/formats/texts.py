@@ -57,11 +57,14 @@ USUAL_COLUMNS = TextColumns()
 
 
 def read_texts(
-    path: StrPath, columns: TextColumns = USUAL_COLUMNS, encoding: str | None = None
+    path: StrPath,
+    columns: TextColumns = USUAL_COLUMNS,
+    encoding: str | None = None,
+    with_cells: bool = False,
 ) -> Iterator[Item]:
     """The texts in order. An empty one is left out, and the rows after it keep their numbers."""
     empty, first_empty, count = 0, "", 0
-    for item in _items(path, read_rows(path, columns, encoding), columns):
+    for item in _items(path, read_rows(path, columns, encoding), columns, with_cells):
         if item.content:
             count += 1
             yield item
@@ -128,7 +131,9 @@ def _without_blank_end(lines: Iterator[str]) -> Iterator[str]:
         blanks = 0 if line.strip() else blanks + 1
 
 
-def _items(path: StrPath, rows: Iterator[Cells], columns: TextColumns) -> Iterator[Item]:
+def _items(
+    path: StrPath, rows: Iterator[Cells], columns: TextColumns, with_cells: bool
+) -> Iterator[Item]:
     # JSON objects need not all have the same fields.
     if not (first_rows := list(islice(rows, SAMPLE_LINES))):
         return
@@ -153,7 +158,13 @@ def _items(path: StrPath, rows: Iterator[Cells], columns: TextColumns) -> Iterat
         if key and not _cell(row, key):
             raise InputError(f"{path}, row {number + 1}: has no {key!r}. Give every row one.")
         text = " ".join(filter(None, (text_of(part, row) for part in parts)))
-        yield Item(_cell(row, key) or RowNumber(number), text, _cell(row, class_name) or None)
+        cells = None
+        if with_cells:
+            main = spelt.get(parts[-1])
+            cells = {name: cell for name, cell in row.items() if name not in (key, main, "")}
+            cells[""] = _cell(row, main) if main else text
+        name = _cell(row, key) or RowNumber(number)
+        yield Item(name, text, _cell(row, class_name) or None, cells)
 
 
 def _heading(

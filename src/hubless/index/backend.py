@@ -112,6 +112,10 @@ def backend_class(name: str) -> type[Backend]:
         ) from error
 
 
+def restore_backend(model: Model, name: str, parts: Parts, notes: dict[str, Any]) -> Backend:
+    return backend_class(name).restore(model, parts, notes)
+
+
 def require_foldable_for(name: str, model: Model) -> None:
     if not model.is_foldable:
         raise InputError(

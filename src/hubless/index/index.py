@@ -16,8 +16,8 @@ from hubless.errors import InputError
 from hubless.formats.inputs import Vectors, as_space, has_keys
 from hubless.formats.spreadsheets import answers_table
 from hubless.formats.streams import StrPath
-from hubless.index.backend import Backend, backend_class, backend_name
-from hubless.index.folder import Versions, check_destination, load_index, save_index
+from hubless.index.backend import Backend, backend_class, backend_name, restore_backend
+from hubless.index.folder import INDEX, Versions, check_destination, load_folder, save_folder
 from hubless.index.keys import Keys, as_keys, is_text
 from hubless.index.labels import MappedLabels
 from hubless.matching.inputs import (
@@ -104,7 +104,7 @@ class Index(VersionedPickle):
                 self._set(model, filled)
         else:
             self._set(model, empty)
-            self._backend = save_index(Path(output), model, filling, self._versions)
+            self._backend = save_folder(Path(output), INDEX, model, filling, self._versions)
 
     def search(
         self, queries: ArrayLike, k: int = 10, *, query_keys: Sequence[str] | None = None
@@ -186,13 +186,13 @@ class Index(VersionedPickle):
 
         It refuses a folder that someone else has saved since this index was loaded from it.
         """
-        save_index(Path(path), self.model, nullcontext(self._backend), self._versions)
+        save_folder(Path(path), INDEX, self.model, nullcontext(self._backend), self._versions)
 
     @classmethod
     def load(cls, path: StrPath, plugins: dict[str, Any] | None = None) -> Self:
         """Open a folder of `save` or `hubless index`, memory-mapped, as `Matcher.load` would."""
         index = cls.__new__(cls)
-        model, backend, versions = load_index(Path(path), by_name(plugins))
+        model, backend, versions = load_folder(Path(path), INDEX, restore_backend, by_name(plugins))
         index._set(model, backend)
         index._versions = versions
         return index
@@ -210,7 +210,7 @@ class Index(VersionedPickle):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "packed" in state:
             model = Packed(*state["packed"]).model(0, by_name(state.get("plugins")))
-            self._set(model, backend_class(state["name"]).restore(model, *state["of"]))
+            self._set(model, restore_backend(model, state["name"], *state["of"]))
             self._versions = state.get("versions", {})
         else:  # version 0.2.0 pickled the objects themselves
             self._set(state["model"], state["backend"])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hubless.arrays import require_finite
+from hubless.arrays import require_finite, squared_norms
 from hubless.matching.model import Model
 from hubless.search.blocks import Rows, gather, in_float64
 from hubless.search.corrections.base import Scored, linear_terms
@@ -44,6 +44,13 @@ class MappedLabels(NamedTuple):
         if can_hold(model, len(labels)) and not (one_pass and model.method.correction is None):
             vectors = gather(vectors)
         return cls(vectors, _terms(model, vectors, None))
+
+    def all_scores(self, asked: np.ndarray) -> np.ndarray:
+        """1 − cost / 2 for every label, under a linear correction. With none, it is the cosine."""
+        vectors, (scale, offset) = gather(self.vectors), self.terms.T.astype(np.float32)
+        scores = asked @ vectors.T
+        scores -= (squared_norms(asked)[:, None] + squared_norms(vectors)).astype(np.float32) / 2
+        return scores * scale + (1 - offset / 2)
 
     def rank(
         self, model: Model, asked: np.ndarray, k: int, answers: Answers = NO_ANSWERS

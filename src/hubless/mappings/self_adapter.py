@@ -14,7 +14,7 @@ from hubless.mappings.normalisation import unit_centred
 from hubless.mappings.recipe import untuned
 from hubless.mappings.training import Training
 from hubless.mappings.transforms import Mapping, Shift, Unit
-from hubless.search.blocks import MappedRows, gather
+from hubless.search.blocks import MappedRows, Rows, gather
 from hubless.search.corrections.csls import Csls
 from hubless.search.ranks import NO_ANSWERS
 
@@ -48,7 +48,7 @@ def self_adapted(training: Training, penalty: float) -> Mapping:
     return Mapping(centred.queries, centred.labels.then(towards_queries), settings)
 
 
-def best_by_csls(queries: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def best_by_csls(queries: np.ndarray, labels: Rows) -> np.ndarray:
     csls = Csls(10)
     return csls.rank(queries, labels, csls.label_terms(queries, labels), 1, NO_ANSWERS).labels[:, 0]
 

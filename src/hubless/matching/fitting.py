@@ -14,7 +14,7 @@ from hubless.matching.fitted_pairs import packed, vector_digests
 from hubless.matching.magnitudes import in_ordinary_units
 from hubless.matching.method import AUTO, CHOOSERS, Method
 from hubless.matching.model import Model
-from hubless.matching.one_space import looks_like_one_space, safe_method
+from hubless.matching.one_space import DO_NOTHING, looks_like_one_space, safe_method, without_pairs
 from hubless.matching.record import FitRecord
 from hubless.matching.reference import REFERENCE_SIZE, reference_set
 from hubless.matching.seeding import with_found_pairs
@@ -68,6 +68,7 @@ def fit_model(
         record,
     ).with_record(
         same_space=same_space,
+        scores_are_cosines=method.mapping == DO_NOTHING.mapping,
         sketches=[Sketch.of(training.sources).without_examples(), Sketch.of(training.targets)],
     )
 
@@ -89,7 +90,8 @@ def _fit(
             method, folds, selection = _select(method, training, folds, by_class, may_add_noise)
             record = replace(record, selection=selection, noise=folds[0].noise if folds else 0.0)
     if method.mapping == AUTO or not pairs:
-        method = safe_method(method, training)
+        method, reason = safe_method(method, training)
+        record = replace(record, reason=reason)
     entry = entry_of_mapping(method.mapping)
     if entry.needs_pairs:
         require_variation(training)
@@ -111,17 +113,20 @@ def _select(
 ) -> tuple[Method, list[InnerFold], list[dict[str, Any]]]:
     """The method that `auto` chooses, the folds that it chose on, and how each candidate did."""
     only = asked.fitted.correction
+    default = training.shared(without_pairs)[0] if training.same_space else SIMPLEST
     may_add_noise = may_add_noise and bool(folds) and not (by_class or only)
     # Where the baseline is near perfect all candidates tie, so their comparison is skipped.
     score = saturation.baseline_map(folds[0]) if may_add_noise else 0.0
     if score < saturation.NEAR_PERFECT:
         by_class = by_class and not only
-        chosen, results = choose_for_classes(folds, training) if by_class else choose(folds, only)
+        chosen, results = (
+            choose_for_classes(folds, training) if by_class else choose(folds, only, default)
+        )
         score = results[0].map or 0.0
     saturation.warn_if_saturated(score)
     if may_add_noise and score >= saturation.NEAR_PERFECT:
         folds = saturation.with_enough_noise(folds)
-        chosen, results = choose(folds)
+        chosen, results = choose(folds, None, default)
     method = Method(chosen.mapping, asked.correction or chosen.correction)
     return method, folds, [result._asdict() for result in results]
 

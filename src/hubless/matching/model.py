@@ -15,7 +15,7 @@ from hubless.mappings.transforms import Mapping, Transform
 from hubless.matching.method import Method
 from hubless.matching.record import FitRecord
 from hubless.search.blocks import MappedRows, Rows, gather, in_float64
-from hubless.search.corrections.base import Correction
+from hubless.search.corrections.base import Correction, Cosine
 from hubless.search.corrections.registry import make_correction
 
 FEW_ROWS = 16
@@ -89,6 +89,8 @@ class Model:
 
     @cached_property
     def correction(self) -> Correction:
+        if self.record.scores_are_cosines and not self.method.correction:
+            return Cosine()
         return make_correction(self.method.correction, self.correction_settings)
 
     @property

@@ -6,10 +6,10 @@ from hubless.arrays import evenly_spaced, unit_length
 from hubless.errors import warn
 from hubless.mappings.training import Training, first_rows, row_ids
 from hubless.matching.method import AUTO, Method
+from hubless.matching.sample import MIN_QUERIES, SampleEvidence
 
 DO_NOTHING = Method("identity")
-WITHOUT_PAIRS = Method("self-adapter", "csls")
-MIN_SAMPLE_QUERIES = 50
+CORRECTING = Method("self-adapter", "csls")
 PROBED = 256
 MIN_SURPRISE = 1.7  # the right label is typically in the top e^−1.7, or 18%
 
@@ -31,23 +31,23 @@ def looks_like_one_space(training: Training) -> bool:
     return bool(-np.log(quantiles).mean() > max(MIN_SURPRISE, 1 + 2.5 / len(labels) ** 0.5))
 
 
-def lack_of_sample(training: Training) -> str | None:
-    """Why the sources cannot stand for the queries to come, if they cannot."""
-    sources, targets = training.sources, training.targets
-    if sources is targets or _is_drawn_from(sources, targets):
-        return "there is no sample of queries, only the labels"
-    if len(sources) < MIN_SAMPLE_QUERIES:
-        return f"the sample has only {len(sources)} queries"
-    return None
+def without_pairs(training: Training) -> tuple[Method, str]:
+    """The method that the sample alone speaks for, and why. In doubt, that is the plain cosine."""
+    if lack := _lack_of_sample(training):
+        return DO_NOTHING, lack
+    evidence = SampleEvidence.of(training.sources, training.targets)
+    if evidence is None:
+        return DO_NOTHING, "the different queries, or the labels, are too few to show hubs"
+    return CORRECTING if evidence.calls_for_correction else DO_NOTHING, evidence.reason
 
 
-def safe_method(asked: Method, training: Training) -> Method:
-    """`asked`, or for `auto` the method that is safe with no pairs to validate on."""
-    lack = lack_of_sample(training)
+def safe_method(asked: Method, training: Training) -> tuple[Method, str]:
+    """`asked`, or for `auto` the method that is safe with no pairs to validate on, and why."""
+    lack = _lack_of_sample(training)
     if lack and asked == Method(AUTO):
         warn(
             f"{lack}, so hubs are left as they are and the ranking is the plain cosine. "
-            "A few hundred real queries, without answers, typically gain 1 to 5 points of MRR."
+            "A few hundred real queries, without answers, show whether a correction would help."
         )
     elif lack and asked.correction and not asked.needs_all_queries:
         warn(
@@ -55,9 +55,19 @@ def safe_method(asked: Method, training: Training) -> Method:
             "rank worse than no correction. Give a few hundred real queries, without answers."
         )
     if asked.mapping != AUTO:
-        return asked
-    default = DO_NOTHING if lack else WITHOUT_PAIRS
-    return Method(default.mapping, asked.correction or default.correction)
+        return asked, ""
+    default, reason = training.shared(without_pairs)
+    return Method(default.mapping, asked.correction or default.correction), reason
+
+
+def _lack_of_sample(training: Training) -> str | None:
+    """Why the sources cannot stand for the queries to come, if they cannot."""
+    sources, targets = training.sources, training.targets
+    if sources is targets or _is_drawn_from(sources, targets):
+        return "there is no sample of queries, only the labels"
+    if len(sources) < MIN_QUERIES:
+        return f"the sample has only {len(sources)} queries"
+    return None
 
 
 def _is_drawn_from(sources: np.ndarray, targets: np.ndarray) -> bool:

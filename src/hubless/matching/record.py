@@ -38,6 +38,8 @@ class FitRecord:
     same_space: bool = False
     parameters: dict[str, Any] | None = None  # of the `Matcher`
     selection: list[dict[str, Any]] = field(default_factory=list)  # what `auto` compared
+    reason: str = ""  # for what it chose with no pairs
+    scores_are_cosines: bool = False  # without a correction; before 0.4.0, minus the distance
     noise: float = 0.0  # added to the held-out queries, if they were too easy
     validation: list[dict[str, Any]] = field(default_factory=list)  # `map` at each setting
 

@@ -9,6 +9,7 @@ from hubless.search.engine import search
 
 REFERENCE_SIZE = 20_000
 GROUP = 5
+COPIES = 3  # of each mean, so that a correction's k neighbours reach about as far as among queries
 CANDIDATES = 32
 
 
@@ -25,24 +26,26 @@ def reference_set(
     if correction is None or entry_of(correction).needs_all_queries:
         return np.empty((0, sources.shape[1]), np.float32)
     sample = np.array(sources[evenly_spaced(len(sources), size)])
-    return group_means(sample) if are_queries else sample
+    return stand_ins(sample) if are_queries else sample
+
+
+def stand_ins(queries: np.ndarray) -> np.ndarray:
+    return group_means(queries).repeat(COPIES, axis=0)
 
 
 def group_means(queries: np.ndarray) -> np.ndarray:
     """The means of groups of `GROUP` or more different, neighbouring queries.
 
-    The groups do not overlap, or the queries could be solved for. Averaging shortens a vector, so
-    each mean is stretched to its members' length, but not along the direction that all share.
+    The groups do not overlap, or the queries could be solved for. Each mean is stretched to its
+    members' mean length.
     """
     distinct = queries[first_rows(row_ids(queries))].astype(np.float64)
     distinct /= (unit := np.abs(distinct).max() or 1)
     group = _groups(unit_length(distinct).astype(np.float32))
     sizes, means = np.bincount(group), np.zeros((group.max() + 1, distinct.shape[1]))
     np.add.at(means, group, distinct / sizes[group, None])
-    axis = unit_length(distinct.mean(axis=0, keepdims=True))
-    shared = means @ axis.T @ axis
-    rest = np.bincount(group, squared_norms(distinct)) / sizes - squared_norms(shared)
-    means = shared + unit_length(means - shared) * np.sqrt(rest.clip(0))[:, None]
+    lengths = np.bincount(group, np.sqrt(squared_norms(distinct))) / sizes
+    means = unit_length(means) * lengths[:, None]
     return (unit * means).astype(np.result_type(queries, np.float32))
 
 

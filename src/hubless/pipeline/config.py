@@ -11,6 +11,7 @@ from hubless.mappings.registry import Grids, checked_grids
 from hubless.matching.method import CHOOSERS, NO_KEYS, UNPAIRED, WITH_KEYS, Method, Plugins
 from hubless.migration.routes import ROUTES
 from hubless.names.registry import METHODS as NAMES_METHODS
+from hubless.retrieval.methods import TEXT_METHODS
 from hubless.search.corrections.registry import CORRECTIONS, entry_of
 
 LONGEST_NAME_BYTES = 64
@@ -30,7 +31,7 @@ def _names_method(name: str) -> str:
 
 
 def _method(name: str, info: ValidationInfo) -> str:
-    return str(Method.parse(name, info.context or {}))
+    return name if name in TEXT_METHODS else str(Method.parse(name, info.context or {}))
 
 
 def _grids(grids: Grids, info: ValidationInfo) -> Grids:
@@ -299,6 +300,8 @@ class RetrievalTask(MatchingTask):
     """The right answers, such as BEIR's qrels. Without them, equal keys make the pairs."""
     train_pairs: Sources | None = None
     """Training pairs, which also give the sample of queries. By default `pairs` are split."""
+    language: str = "english"
+    """The language in which BM25 stems words, or `none`."""
     same_space: bool = True
     """One model encoded both sides."""
     encoding: str | None = None
@@ -456,6 +459,13 @@ class RunConfig(Section):
             self._require_dictionary_if_unpaired(name)
         for name in self.matching:
             task = self.experiments[name]
+            has_texts = task.task == "retrieval" and all(
+                self.spaces[one].texts for one in task.space_names
+            )
+            for method in () if has_texts else TEXT_METHODS.keys() & self.methods_of(task):
+                raise ValueError(
+                    f"experiments.{name}: `{method}` needs the task `retrieval`, on `texts`."
+                )
             if (baseline := self.baseline_of(task)) not in self.methods_of(task):
                 raise ValueError(
                     f"experiments.{name}: the baseline {baseline} is not among its methods. Add "
@@ -526,8 +536,8 @@ class RunConfig(Section):
 
     def fits_of(self, experiment: MatchingTask | MigrationTask | NamesTask) -> list[str]:
         """The fits that the experiment's methods share."""
-        methods = map(Method.of, self.methods_of(experiment))
-        return list(dict.fromkeys(str(method.fitted) for method in methods))
+        methods = (name for name in self.methods_of(experiment) if name not in TEXT_METHODS)
+        return list(dict.fromkeys(str(Method.of(name).fitted) for name in methods))
 
     def word2vec_of(self, space: SpaceSection) -> dict[str, Any]:
         return self.word2vec.model_dump() | space.word2vec.model_dump(exclude_unset=True)

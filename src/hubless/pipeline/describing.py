@@ -90,11 +90,12 @@ def config_in_use(config: RunConfig) -> dict[str, Any]:
 
 def sheets_of(study: Study) -> dict[str, bool]:
     """Return the stem of every file of tables, and whether this run writes it."""
+    config = study.config
     return {
         "claims": True,
         "table1": True,
-        "tuning": bool(study.config.matching),
-        "theory": study.config.theory,
+        "tuning": any(config.fits_of(config.experiments[name]) for name in config.matching),
+        "theory": config.theory,
         "sweeps": any(study.sweeps.values()),
     }
 

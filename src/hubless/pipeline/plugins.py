@@ -13,6 +13,7 @@ from hubless.matching.method import Plugins
 from hubless.matching.plugins import by_name
 from hubless.pipeline.paths import expand_user
 from hubless.plugin import Plugin
+from hubless.retrieval.methods import TEXT_METHODS
 
 
 def import_plugins(addresses: Mapping[str, str], data_dir: str | Path) -> Plugins:
@@ -21,6 +22,8 @@ def import_plugins(addresses: Mapping[str, str], data_dir: str | Path) -> Plugin
 
 def _import(name: str, address: str, data_dir: str | Path) -> Plugin:
     place, _, attribute = address.rpartition(":")
+    if name in TEXT_METHODS:
+        raise InputError(f"the plugin {name!r} would hide hubless's own. Rename it.")
     if not place or not attribute:
         raise InputError(f"plugins.{name}: write it as FILE.py:NAME or MODULE:NAME.")
     if is_file := place.endswith(".py"):

@@ -93,7 +93,7 @@ def need(rule: str, params: Mapping[str, Any], sizes: list[float], folds: int) -
             return Need(fit.megabytes + 6 * size, fit.minutes * paired * folds)
         case "score" | "study_cca":
             return Need(400 + 3 * size, 0.003 * paired * folds)
-        case "migrate":
+        case "migrate" | "score_texts":
             return Need(1000 + 3 * size, 0.1 * size)
         case "cluster":
             return Need(600 + 200 * size, 1 + 10 * size)

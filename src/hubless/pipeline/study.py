@@ -17,6 +17,7 @@ from hubless.matching.method import CHOOSERS, Method
 from hubless.pipeline.checking import check_config
 from hubless.pipeline.config import WITH_SPELLING, MatchingTask, RunConfig, Word2Vec, section_of
 from hubless.pipeline.paths import escape, unescape
+from hubless.retrieval.methods import TEXT_METHODS
 
 Point = dict[str, Any]
 Place = tuple[str, ...]  # of a setting in the config
@@ -153,7 +154,7 @@ class Study:
                 place = ("spaces", space, *key.split("."))
                 named += [(key, place), (".".join(place), place)]
         for mapping, correction in map(config.method, config.methods_of(task)):
-            for key in () if mapping in CHOOSERS else settings_of(mapping):
+            for key in () if mapping in CHOOSERS | TEXT_METHODS else settings_of(mapping):
                 place = ("grids", mapping, key)
                 named += [(f"{mapping}.{key}", place), (key, place)][: 2 - (key in own)]
             for key in config.correction_settings(correction):

@@ -15,6 +15,7 @@ from hubless.migration.routes import ROUTES
 from hubless.names.registry import METHODS as NAMES_METHODS
 from hubless.reporting.measures import SPELLING
 from hubless.reporting.table import Cell
+from hubless.retrieval.methods import TEXT_METHODS
 
 RIDGE_XY, RIDGE_YX, IDENTITY = "ridge-xy", "ridge-yx", "identity"
 USES_LABELS = " (uses labels)"
@@ -92,7 +93,7 @@ class Experiment:
     def title_of(self, method: str) -> str:
         """Return the method's display name, which says if it needs all queries or uses labels."""
         if self.is_matching:
-            return Method.of(method).title
+            return TEXT_METHODS.get(method) or Method.of(method).title
         if self.task == "migration":
             return ROUTES[method]
         return NAMES_METHODS[method].title + USES_LABELS * NAMES_METHODS[method].uses_labels
@@ -139,7 +140,8 @@ def experiments_of(described: Mapping[str, Any], files: Any) -> list[Experiment]
         if experiment.task == "names" and "names" in pending:
             paths["names"] = list(islice(pending["names"], len(experiment.seeds)))
         if experiment.is_matching:
-            fits = dict.fromkeys(str(Method.of(one).fitted) for one in experiment.methods)
+            mapped = (one for one in experiment.methods if one not in TEXT_METHODS)
+            fits = dict.fromkeys(str(Method.of(one).fitted) for one in mapped)
             roles = ["source", "target", "pairs", "splits", *["cca"] * ("cca" in fits)]
             paths["fits"] = {mapping: next(pending["fits"]) for mapping in fits}
             paths["runs"] = list(islice(pending["scores"], len(experiment.runs)))

@@ -53,11 +53,12 @@ def make_sheets(
     )
     results += [migration_table(one, measures) for one in experiments if one.task == "migration"]
     results += [names_table(one, measures, published) for one in experiments if one.task == "names"]
+    fitted = [one for one in matching if one.paths["fits"]]
     sweeps = [sweep_table(one, measures, leads) for one in matching if one.sweep]
     parts = {
         "claims": ("The papers' claims", CLAIMS, list(claims_tables(verdicts))),
         "table1": ("Results", _legend(results), results),
-        "tuning": ("What tuning chose", TUNING, [tuning_table(one) for one in matching]),
+        "tuning": ("What tuning chose", TUNING, [tuning_table(one) for one in fitted]),
         "theory": ("The theory, by simulation", THEORY, list(theory_tables(theory))),
         "sweeps": ("Sweeps", _legend(sweeps), sweeps),
     }

@@ -28,7 +28,7 @@ FEW_OF_NUMBERS = 4  # classes that are numbers match some ids by chance, so one 
 
 def fit(
     source: Vectors,
-    target: Vectors,
+    target: Vectors | None = None,
     pairs: Any = None,
     *,
     method: str = AUTO,
@@ -46,7 +46,8 @@ def fit(
     Parameters
     ----------
     source, target : vectors in any form
-        The queries and the labels. Or examples that carry their classes, and the classes.
+        The queries and the labels. Or examples that carry their classes, and the classes. In the
+        `same_space`, the labels alone will do, and give the plain cosine.
     pairs : path, frame or list of pairs, optional
         Keys of `source` with their keys of `target`. With two spaces and no pairs, the fit searches
         for an alignment, and raises `InputError` if it finds none.
@@ -64,8 +65,16 @@ def fit(
     """
     chosen = Method.parse(method)  # a typo is found before any file is read
     check_inputs(source, target, pairs)
+    if target is None:
+        if not same_space or pairs is not None:
+            raise InputError("TARGET is missing. Only --same-space, without pairs, takes one file.")
+        source = target = as_space(source, "labels")
     options: dict[str, Any] = {"same_space": same_space, "random_state": random_state}
-    if pairs is None and (examples := _examples_of_classes(source, target, same_space)):
+    if (
+        pairs is None
+        and source is not target
+        and (examples := _examples_of_classes(source, target, same_space))
+    ):
         if spelling:
             warn("spelling is for words or names, and is left out for examples of classes.")
         return ZeroShotClassifier(target, method, **options).fit(examples)

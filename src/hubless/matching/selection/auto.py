@@ -15,7 +15,7 @@ from hubless import progress
 from hubless.mappings.recipe import NotApplicable, Settings
 from hubless.mappings.registry import MAPPINGS, recipe_of
 from hubless.matching.method import Method
-from hubless.matching.one_space import DO_NOTHING, WITHOUT_PAIRS
+from hubless.matching.one_space import DO_NOTHING
 from hubless.matching.selection.comparison import Difference
 from hubless.matching.selection.folds import InnerFold, MappedFold
 from hubless.matching.selection.saturation import NEAR_PERFECT
@@ -41,28 +41,28 @@ class SelectionRow(NamedTuple):
     lead: float | None = None
 
 
-def _complexity(method: Method) -> tuple[bool, ...]:
-    """A sort key that puts simpler methods first. An earlier criterion outweighs all later ones."""
-    entry = MAPPINGS[method.mapping]
-    return (
-        method != WITHOUT_PAIRS,
-        entry.needs_pairs,
-        not entry.one_space,
-        entry.is_costly,
-        bool(method.correction),
-        method not in (SIMPLEST, DO_NOTHING),
-    )
-
-
 @dataclass
 class _CrossValidation:
     """Each method's average precisions on the folds that it has run, and the queries' groups."""
 
+    default: Method  # what is preferred where the pairs do not decide
     precisions: dict[Method, list[np.ndarray]] = field(default_factory=dict)
     groups: list[np.ndarray] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # for each mapping, the reason
     settings: dict[str, Settings] = field(default_factory=dict)  # for each mapping, as first tuned
     approximate: bool = True
+
+    def complexity(self, method: Method) -> tuple[bool, ...]:
+        """A sort key that puts simpler methods first. An earlier criterion outweighs the later."""
+        entry = MAPPINGS[method.mapping]
+        return (
+            method != self.default,
+            entry.needs_pairs,
+            not entry.one_space,
+            entry.is_costly,
+            bool(method.correction),
+            method not in (SIMPLEST, DO_NOTHING),
+        )
 
     def mean(self, method: Method) -> float:
         return float(np.concatenate(self.precisions[method]).mean())
@@ -75,7 +75,7 @@ class _CrossValidation:
         """The methods within a standard error of the best, by complexity and then by MAP."""
         best = max(methods, key=self.mean)
         close = [method for method in methods if self.difference(method, best).upper_bound(1) >= 0]
-        return sorted(close, key=lambda method: (_complexity(method), -self.mean(method)))
+        return sorted(close, key=lambda method: (self.complexity(method), -self.mean(method)))
 
     def eligible(self, methods: list[Method]) -> list[Method]:
         """In one space, a learned method must significantly beat those that need no pairs.
@@ -98,7 +98,7 @@ class _CrossValidation:
             method
             for method in methods
             if method == preferred
-            or _complexity(method) < _complexity(preferred)
+            or self.complexity(method) < self.complexity(preferred)
             or self.difference(method, preferred).upper_bound(1.5) > MIN_GAIN
         ]
 
@@ -160,12 +160,12 @@ class _CrossValidation:
 
 
 def choose(
-    folds: Sequence[InnerFold], only: str | None = None
+    folds: Sequence[InnerFold], only: str | None = None, default: Method = SIMPLEST
 ) -> tuple[Method, list[SelectionRow]]:
     """The chosen method, and how each method did, best first. `only` fixes the correction."""
     if not folds:
         return SIMPLEST, [SelectionRow(str(SIMPLEST), "chosen: too few pairs to compare methods")]
-    results, left = _CrossValidation(), list[Method]()
+    results, left = _CrossValidation(default), list[Method]()
     for fold in folds:
         results.groups.append(fold.groups)
         scored = results.next_fold(fold, left) if left else results.first_fold(fold, only)

@@ -61,6 +61,16 @@ class Correction:
         return best, self.scores(ranking)[0]
 
 
+class Cosine(Correction):
+    """The same ranking of vectors that have unit length, scored by their cosine."""
+
+    def cost(self, queries: np.ndarray, labels: Rows, terms: np.ndarray) -> Cost:
+        return EUCLIDEAN
+
+    def scores(self, ranking: Ranking) -> np.ndarray:
+        return 1 - ranking.costs / 2
+
+
 def linear_terms(
     count: int, scale: np.ndarray | float = 1.0, offset: np.ndarray | float = 0.0
 ) -> np.ndarray:
