@@ -113,7 +113,8 @@ def _with_verdict(report: Report, routes: list[Row]) -> Report:
         else:  # a forecast of agreement with the new model, which a measurement overrules
             is_ready = row["low"] >= threshold or row["route"] in ready
             is_ready = is_ready and (report["queries"] > 0 or row["route"] == NEW)
-            is_ready = is_ready and not is_worse and row["share"] > behind.get(row["route"], -1)
+            is_ready = is_ready and row["share"] > behind.get(row["route"], -1)
+        is_ready = is_ready and not is_worse  # every route ends in the new model alone
         ready |= {row["route"]} if is_ready else set()
         row["switch"] = "" if row is old else YES if is_ready else NO if is_worse else NOT_YET
     route = NEW if report["share"] == 1 else HALF_WAY if old is None else FUSED
