@@ -1,4 +1,4 @@
-"""Accuracy in one space: retrieval, neighbours, and `auto` on pairs that are too easy."""
+"""Accuracy in one space: neighbours, and `auto` on pairs that are too easy."""
 
 import warnings
 
@@ -10,31 +10,10 @@ from benchmarks.sentence_vectors import SentenceVectors
 from hubless import HublessWarning, Matcher
 from hubless.neighbors import NeighborsTransformer
 
-CORPORA = [(name, model) for name in ("medquad", "xquad") for model in ("minilm", "e5")]
-WITHOUT_PAIRS = (
-    *("identity", "identity+csls", "identity+nnn", "identity+margin"),
-    *("centre+csls", "whiten+csls", "auto"),
-)
-
 
 def mrr10(matcher: Matcher, queries: np.ndarray, labels: np.ndarray, right: np.ndarray) -> str:
     hits = matcher.top_k(queries, labels, 10)[0] == right[:, None]
     return f"{100 * (hits / np.arange(1, 11)).sum(axis=1).mean():.1f}"
-
-
-def retrieval(vectors: SentenceVectors) -> None:
-    print("MRR@10 on the test questions", *WITHOUT_PAIRS, "no sample", "with pairs", sep=" | ")
-    for name, model in CORPORA:
-        labels = vectors.load(name, "corpus", model)[1]
-        sample, answers = vectors.questions(name, "train", model)
-        queries, right = vectors.questions(name, "test", model)
-        matchers = [
-            *(Matcher(m, same_space=True).fit(None, None, sample, labels) for m in WITHOUT_PAIRS),
-            Matcher("identity+csls").fit(target_vocabulary=labels),
-            Matcher().fit(sample, labels[answers], sample, labels),
-        ]
-        figures = [mrr10(matcher, queries, labels, right) for matcher in matchers]
-        print(f"{name}, {model}", *figures, matchers[-1].method_, sep=" | ", flush=True)
 
 
 def neighbours(vectors: SentenceVectors) -> None:
@@ -64,7 +43,7 @@ def saturation(vectors: SentenceVectors) -> None:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (retrieval, neighbours, saturation)}
+    tables = {table.__name__: table for table in (neighbours, saturation)}
     parser = SentenceVectors.parser(__doc__)
     parser.add_argument("table", choices=tables)
     arguments = parser.parse_args()
