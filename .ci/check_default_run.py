@@ -2,7 +2,8 @@
 
 import polars as pl
 
-means = pl.read_parquet("results/metrics.parquet").group_by("experiment", "method", "metric").mean()
+metrics = pl.read_parquet("results/metrics.parquet")
+means = metrics.group_by("experiment", "method", "metric").agg(pl.col("value").mean())
 found = {(row[0], row[1], row[2]): row[-1] for row in means.iter_rows()}
 published = pl.read_csv("resources/published.tsv", separator="\t").filter(
     data="synthetic", metric="map"

@@ -104,6 +104,7 @@ def _fit(
         others = [one | {"outcome": "compared with noise"} for one in record.selection]
         others = [one for one in others if one["method"] != row.method]
         record = replace(record, selection=[row._asdict(), *others], noise=0.0)
+        training = replace(training, same_space=False)
         mapping, curve = tune(method.mapping, training, inner_folds(training))
     return method, mapping, replace(record, validation=curve)
 

@@ -127,6 +127,8 @@ class _CrossValidation:
                 del self.precisions[method]
                 self.score(method, close[APPROXIMATED])
         extra = () if only else EXTRA_CORRECTIONS
+        if fold.noise:  # its softmax over the pairs' queries fails on queries of another kind
+            extra = tuple(one for one in extra if one != "inverted-softmax")
         return methods + [self.score(Method(m, one), close[m]) for m in close for one in extra]
 
     def next_fold(self, fold: InnerFold, methods: list[Method]) -> list[Method]:

@@ -26,7 +26,7 @@ NOISES = (0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0)  # in standard deviations of the qu
 PROBED_PENALTIES = (1e-2, 1.0)
 CLEAN_PENALTIES = (1e-4, 1e-2, 1e-1)
 CLOSENESS = 0.5  # of an added label: its share of the way to the nearest real one
-TOLERANCE = 0.25  # MAP
+TOLERANCES = (0.25, 3.0)  # MAP: on the folds, and with those labels added
 SAMPLE = 1000
 
 
@@ -60,12 +60,14 @@ def is_worse_without_noise(
     """Whether `method`, at the best point of its `curve`, loses to `ridge-yx` on clean pairs."""
     settings, ridge = max(curve, key=itemgetter("map"), default={}), recipe_of("ridge-yx")
     own, plain = [], []
-    for fold in map(_with_closer_labels, folds):
+    for fold in folds:
+        both = fold, _with_closer_labels(fold)
         mapping = refit(recipe_of(method.mapping), settings, fold.training)
-        own.append(MappedFold(fold, mapping).precisions(method.correction).mean())
+        own.append([MappedFold(one, mapping).precisions(method.correction).mean() for one in both])
         solve = ridge.prepare(fold.training)
-        plain.append([fold.precisions(solve(penalty=one)).mean() for one in CLEAN_PENALTIES])
-    return bool(np.mean(own) < np.mean(plain, axis=0).max() - TOLERANCE)
+        probes = [solve(penalty=penalty) for penalty in CLEAN_PENALTIES]
+        plain.append([[one.precisions(probe).mean() for probe in probes] for one in both])
+    return bool((np.mean(plain, axis=0).max(axis=1) - np.mean(own, axis=0) > TOLERANCES).any())
 
 
 def _with_closer_labels(fold: InnerFold) -> InnerFold:
