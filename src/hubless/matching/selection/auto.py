@@ -126,9 +126,8 @@ class _CrossValidation:
             for method in (Method(APPROXIMATED, one) for one in corrections):
                 del self.precisions[method]
                 self.score(method, close[APPROXIMATED])
-        extra = () if only else EXTRA_CORRECTIONS
-        if fold.noise:  # its softmax over the pairs' queries fails on queries of another kind
-            extra = tuple(one for one in extra if one != "inverted-softmax")
+        # Noise stands for queries unlike the pairs', on which the inverted softmax fails.
+        extra = () if only else ("nicdm",) if fold.noise else EXTRA_CORRECTIONS
         return methods + [self.score(Method(m, one), close[m]) for m in close for one in extra]
 
     def next_fold(self, fold: InnerFold, methods: list[Method]) -> list[Method]:
