@@ -1,8 +1,9 @@
-"""Fit the weights in `hubless.names.weights` on the tuning names, and print them.
+"""Fit src/hubless/names/weights.csv on the tuning names, and print it.
 
 python -m benchmarks.authors_weights FOLDER [MODEL]    # FOLDER holds han.tsv and kim.tsv
 
-With a model, sentence-transformers/all-MiniLM-L6-v2, these are the weights with title vectors.
+The file's own rows say which weights there are. Those with titles are fitted only with a model,
+sentence-transformers/all-MiniLM-L6-v2, as additions to the others.
 """
 
 import sys
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 
 from benchmarks.author_sets import TUNING_NAMES, collections, remembering, scored_names
 from hubless.datasets.authors import generate_records
@@ -22,12 +23,13 @@ from hubless.names.collection import Collection, Embed
 from hubless.names.comparison import Comparison
 from hubless.names.evidence import Evidence
 from hubless.names.pairs import BlockPairs
-from hubless.names.profiles import FIRST_THRESHOLD, Weights, link_fragments
+from hubless.names.profiles import link_fragments
 from hubless.names.weighting import membership
-from hubless.names.weights import UNFITTED
+from hubless.names.weights import FILE, UNFITTED, Weights, fitted_weights
 
 SEED = 100
 LIGHT_PAIR = 0.002
+PENALTY = 0.002
 
 
 class Sample(NamedTuple):
@@ -77,46 +79,43 @@ def examples(sample: Sample, fragments: np.ndarray, comparison: Comparison) -> p
     return pl.DataFrame(columns)
 
 
-def fit(parts: list[pl.DataFrame]) -> Weights:
+def fit(parts: list[pl.DataFrame], rows: pl.DataFrame, base: Weights) -> pl.DataFrame:
+    """`rows` with new weights, which are added to `base`: logistic regression with an offset."""
     table = pl.concat(parts, how="diagonal").fill_null(0)
     share, truth, weights = table.select("share", "truth", "weight").to_numpy().T
-    features = table.drop("share", "truth", "weight")
-    X = np.hstack([features.to_numpy(), features.to_numpy() * share[:, None]])
-    weights = np.concatenate([weights * truth, weights * (1 - truth)])
-    rows = np.flatnonzero(weights)
-    model = LogisticRegression(C=500, fit_intercept=False, solver="newton-cholesky", tol=1e-7)
-    model.fit(X[rows % len(X)], rows < len(X), sample_weight=weights[rows])
-    return {
-        feature: (round(among_many, 2), round(among_many + change, 2))
-        for feature, among_many, change in zip(
-            features.columns, *model.coef_.reshape(2, -1).tolist(), strict=True
-        )
-    }
+    offset = sum((a + (b - a) * share) * table[name].to_numpy() for name, (a, b) in base.items())
+    X, varies = table[rows["measure"].to_list()].to_numpy(), rows["alone"].is_not_null().to_numpy()
+    X = np.hstack([X, X[:, varies] * share[:, None]])
+    w = np.zeros(X.shape[1])
+    for _ in range(12):
+        p = expit(X @ w + offset)
+        curvature = (X.T * (weights * p * (1 - p))) @ X + PENALTY * np.eye(len(w))
+        w += np.linalg.solve(curvature, X.T @ (weights * (truth - p)) - PENALTY * w)
+    among_many, alone = w[: len(rows)], np.full(len(rows), np.nan)
+    alone[varies] = among_many[varies] + w[len(rows) :]
+    return rows.with_columns(among_many=among_many.round(2), alone=alone.round(2)).fill_nan(None)
 
 
-def fit_both(folder: Path, embed: Embed | None) -> tuple[Weights, Weights]:
+def refitted(folder: Path, embed: Embed | None) -> pl.DataFrame:
     """The second pass learns from what the first leaves."""
-    first = []
-    for sample in samples(folder, embed):
-        small = np.unique(sample.evidence.fragments[sample.records], return_inverse=True)[1]
-        first.append((sample, small, Comparison(sample.evidence, sample.records, small)))
-    weights = fit([examples(*one) for one in first])
-    second = []
-    for sample, small, comparison in first:
-        large = link_fragments(comparison, weights, FIRST_THRESHOLD)[2][small]
-        second.append(examples(sample, large, Comparison(sample.evidence, sample.records, large)))
-    return weights, fit(second)
-
-
-def show(folder: Path, embed: Embed | None) -> None:
-    first, second = fit_both(folder, embed)
-    print("WITH_TITLE_VECTORS = {" if embed else "PLAIN = {")
-    for feature in first:
-        row = ", ".join(f"{weight:.2f}" for weight in first[feature] + second[feature])
-        print(f'    "{feature}": ({row}),')
-    print("}")
+    table, parts = pl.read_csv(FILE), []
+    drawn = list(samples(folder, embed))
+    fragments = [np.unique(s.evidence.fragments[s.records], return_inverse=True)[1] for s in drawn]
+    for step in ("first", "second"):
+        pairs = list(zip(drawn, fragments, strict=True))
+        compared = [Comparison(s.evidence, s.records, small) for s, small in pairs]
+        found = [examples(*pair, one) for pair, one in zip(pairs, compared, strict=True)]
+        weights = dict(fitted_weights(step, False)) if embed else {}
+        parts.append(fit(found, table.filter(step=step + " with titles" * bool(embed)), weights))
+        for _, measure, among_many, alone in parts[-1].iter_rows():
+            added = among_many, among_many if alone is None else alone
+            weights[measure] = tuple(np.add(weights.get(measure, 0), added))
+        clusters = (link_fragments(one, weights, is_last=False)[2] for one in compared)
+        fragments = [large[small] for large, small in zip(clusters, fragments, strict=True)]
+    return table.update(pl.concat(parts), on=["step", "measure"])
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", HublessWarning)
-    show(Path(sys.argv[1]), remembering(sys.argv[2]) if sys.argv[2:] else None)
+    embed = remembering(sys.argv[2]) if sys.argv[2:] else None
+    print(refitted(Path(sys.argv[1]), embed).write_csv(), end="")

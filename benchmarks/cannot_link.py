@@ -1,12 +1,13 @@
 """The cannot-link solver against libsvm, and how clustering scales. All records are generated.
 
-python -m benchmarks.cannot_link [solver] [scaling]
+python -m benchmarks.cannot_link [solver] [sparse] [scaling]
 """
 
 import sys
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 from scipy.spatial.distance import pdist
 from sklearn.svm import OneClassSVM
 from threadpoolctl import threadpool_limits
@@ -48,6 +49,18 @@ def solver() -> None:
             print(f"  libsvm: {peer:.2f} s ({peer / ours:.0f}x); distances within {error:.2%}")
 
 
+def sparse_rows() -> None:
+    """Rows of 20 words among 20,000, which overlap little."""
+    first = None
+    for rows in (100, 1000, 3000):  # the first compiles
+        rng = np.random.default_rng(0)
+        X = sparse.random_array((rows, 20_000), density=0.001, format="csr", rng=rng)
+        seconds = measure(CannotLinkMetric().fit, X, rng.integers(8, size=rows)).cpu_seconds
+        if rows > 100:
+            first = first or seconds
+            print(f"{rows:,} rows: {seconds:.1f} CPU s, {seconds / first:.1f}x", flush=True)
+
+
 def cluster_alone(fields: pl.DataFrame, method: str) -> Measured:
     with threadpool_limits(1):
         cluster_records(generate_records(0, 2, 20), method)  # compile
@@ -71,6 +84,6 @@ def scaling() -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("solver", "scaling"):
+    for part in sys.argv[1:] or ("solver", "sparse", "scaling"):
         with threadpool_limits(1):
-            {"solver": solver, "scaling": scaling}[part]()
+            {"solver": solver, "sparse": sparse_rows, "scaling": scaling}[part]()

@@ -14,6 +14,7 @@ with running(snakemake) as job:
     from hubless.matching.model import Model
     from hubless.matching.pairs import as_training
     from hubless.matching.storage import save_models
+    from hubless.pipeline.plugins import import_plugins
 
     spaces = read_space(job.input.source), read_space(job.input.target)
     (source_keys, source), (target_keys, target) = spaces
@@ -25,7 +26,7 @@ with running(snakemake) as job:
     if same_space or (mapping in MAPPINGS and MAPPINGS[mapping].one_space):
         require_one_model(*spaces)
     options = {"random_state": job.params["seed"], "grids": job.params["grids"]}
-    options["plugins"] = job.plugins()
+    options["plugins"] = dict(import_plugins(job.params["plugins"], job.data_dir))
     matcher = Matcher(mapping, same_space=same_space, spelling=spelling, **options)
     keys = {} if is_inductive else {"source_keys": source_keys, "target_keys": target_keys}
     models: list[Model] = []

@@ -14,9 +14,11 @@ with running(snakemake) as job:
     from hubless.formats.spaces import read_space
     from hubless.matching.method import Method
     from hubless.matching.storage import load_models
+    from hubless.pipeline.plugins import import_plugins
 
+    plugins = import_plugins(job.params["plugins"], job.data_dir)
     source, target = read_space(job.input.source).matrix, read_space(job.input.target).matrix
-    method = Method.of(job.params["method"], plugins := job.plugins())
+    method = Method.of(job.params["method"], plugins)
     correction = method.correction, job.params["correction_settings"]
     models, folds = load_models(job.input.model, plugins), read_folds(job.input.splits)
     rows: list[dict] = []

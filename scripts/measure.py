@@ -4,6 +4,7 @@ from hubless.pipeline.job import running
 
 with running(snakemake) as job:
     import polars as pl
+    import pyarrow as pa
 
     from hubless.evaluation.measures import measure, measure_distinct, measure_search
     from hubless.formats.artefacts import read_table, write_table
@@ -31,6 +32,6 @@ with running(snakemake) as job:
                 for metric, value in measures.items()
                 if value is not None
             ]
-    write_table(
-        job.output.measures, pl.DataFrame(rows, infer_schema_length=None).to_arrow(), job.notes()
-    )
+    table = pl.DataFrame(rows, infer_schema_length=None).to_arrow()
+    plain = [f.with_type(pa.string()) if f.type == pa.large_string() else f for f in table.schema]
+    write_table(job.output.measures, table.cast(pa.schema(plain)), job.notes())

@@ -10,9 +10,11 @@ with running(snakemake) as job:
     from hubless.formats.spaces import read_space
     from hubless.matching.method import Method
     from hubless.matching.storage import load_models
+    from hubless.pipeline.plugins import import_plugins
 
+    plugins = import_plugins(job.params["plugins"], job.data_dir)
     spaces = read_space(job.input.source), read_space(job.input.target)
-    correction = Method.of(job.params["method"], plugins := job.plugins()).correction
+    correction = Method.of(job.params["method"], plugins).correction
     settings = job.params["correction_settings"]
     models, folds = load_models(job.input.model, plugins), read_folds(job.input.splits)
     scores = []

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from hubless.migration.migration import Migration as Migration
     from hubless.names.disambiguation import disambiguate as disambiguate
     from hubless.names.metric import CannotLinkMetric as CannotLinkMetric
+    from hubless.names.review import Review as Review
     from hubless.neighbors import NeighborsTransformer as NeighborsTransformer
     from hubless.retrieval.retriever import Retriever as Retriever
     from hubless.search.nearest import nearest as nearest
@@ -38,6 +39,7 @@ _MODULES = {
     "Migration": "migration.migration",
     "NeighborsTransformer": "neighbors",
     "Retriever": "retrieval.retriever",
+    "Review": "names.review",
     "VectorFile": "formats.inputs",
     "ZeroShotClassifier": "classification.classifier",
     "diagnose": "evaluation.diagnosis",

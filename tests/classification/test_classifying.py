@@ -8,6 +8,7 @@ from scipy.special import softmax
 from sklearn.metrics import balanced_accuracy_score
 from toy_classes import halves, toy_classes
 
+import hubless
 from hubless.arrays import unit_length
 from hubless.classification import fitting as classes
 from hubless.classification.calibration import HeldOutScores, best_shift, calibrate
@@ -193,3 +194,13 @@ def test_every_method_can_be_scored_against_all_classes(name):
     scores = classes.score_generalised(model, examples.x, examples.labels, train, test)
     assert scores.top.shape == (12 + 16, 10)
     assert (np.sort(scores.top) == np.arange(10)).all()
+
+
+def test_identity_names_the_class_with_the_highest_cosine():
+    rng = np.random.default_rng(0)
+    classes, queries = rng.normal(size=(4, 8)), rng.normal(size=(50, 8))
+    examples = np.repeat(classes, 10, axis=0) + rng.normal(size=(40, 8))
+    classifier = hubless.ZeroShotClassifier(dict(enumerate(classes)), "identity")
+    classifier.fit(examples, np.repeat(np.arange(4), 10))
+    cosines = queries @ classes.T / np.linalg.norm(classes, axis=1)
+    assert classifier.predict(queries).tolist() == cosines.argmax(axis=1).tolist()

@@ -25,7 +25,7 @@ from hubless.formats.spaces import Space, write_space
 from hubless.formats.texts import TextColumns, read_texts
 
 ITEMS = [Item("007", 'She said "no", twice', "café"), Item("null", "two\nlines", "b")]
-TABLE = pl.DataFrame(ITEMS, ["ID", "Text", "Label"], orient="row")
+TABLE = pl.DataFrame([item[:3] for item in ITEMS], ["ID", "Text", "Label"], orient="row")
 RED, BLUE = (200, 0, 0), (0, 0, 200)
 
 

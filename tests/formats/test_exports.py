@@ -3,6 +3,7 @@
 import csv
 import io
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -123,7 +124,8 @@ def plain(fields):
 def test_every_export_gives_the_same_records(tmp_path, export):
     rows, fields = read(tmp_path, EXPORTS[export])
     assert plain(fields) == EXPECTED
-    assert rows.equals(fields)
+    assert rows.cast(pl.String).equals(fields)
+    assert rows["position"].min() == 1
 
 
 def test_flags_name_the_columns_of_any_other_table(tmp_path):

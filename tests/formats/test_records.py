@@ -106,8 +106,9 @@ def test_bibtex(tmp_path):
     with pytest.warns(HublessWarning, match="1 of 3 entries have no author"):
         rows, fields = read(tmp_path, BIBTEX)
     paper = ("The GPU: 50% # R&D again", "J. Machine Learning", "2000")
-    assert rows.equals(fields)
-    assert fields.rows() == [
+    assert rows.cast(pl.String).equals(fields)
+    assert rows["position"].to_list() == [1, 2, 3, 1]
+    assert fields.drop("position").rows() == [
         ("a", "J. Müller", None, "Barnes and Noble;José Martín", *paper),
         ("a", "Barnes and Noble", None, "J. Müller;José Martín", *paper),
         ("a", "José Martín", None, "J. Müller;Barnes and Noble", *paper),
@@ -128,8 +129,8 @@ PAPER = ("On H2O & ice.", "J. X", "2001")
 
 def test_dblp(tmp_path):
     assert read(tmp_path, gzip.compress(DBLP.encode()), "dblp.xml.gz").fields.rows() == [
-        ("j/1", "Wei Wang", "Wei Wang 0001", "Jürgen Li", *PAPER),
-        ("j/1", "Jürgen Li", "Jürgen Li", "Wei Wang", *PAPER),
+        ("j/1", "Wei Wang", "Wei Wang 0001", "Jürgen Li", *PAPER, "1"),
+        ("j/1", "Jürgen Li", "Jürgen Li", "Wei Wang", *PAPER, "2"),
     ]
     assert read(tmp_path, DBLP, keep="Wei Wang".__eq__).rows["coauthors"].to_list() == ["Jürgen Li"]
     assert read(tmp_path, DBLP, keep="Nobody".__eq__).fields.shape == (0, 7)

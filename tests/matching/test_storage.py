@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
 from toy_spaces import two_views
 
 from hubless import InputError, Matcher
@@ -32,6 +33,14 @@ def test_a_model_with_spelling_gives_its_recorded_answers():
     recorded = json.loads((FORMAT_1 / "spelling.json").read_text())
     matcher = Matcher.load(FORMAT_1 / "spelling.parquet")
     indices, scores = matcher.top_k(RECORDED["queries"], RECORDED["labels"], 3, **recorded["keys"])
+    assert indices.tolist() == recorded["indices"]
+    np.testing.assert_allclose(scores, recorded["scores"], rtol=1e-3, atol=1e-4)
+
+
+def test_a_regressor_gives_its_recorded_answers():
+    recorded = json.loads((FORMAT_1 / "regressor.json").read_text())
+    matcher = Matcher.load(FORMAT_1 / "regressor.parquet", {"own": Ridge()})
+    indices, scores = matcher.top_k(RECORDED["queries"], RECORDED["labels"], 3)
     assert indices.tolist() == recorded["indices"]
     np.testing.assert_allclose(scores, recorded["scores"], rtol=1e-3, atol=1e-4)
 

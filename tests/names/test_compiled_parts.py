@@ -33,7 +33,8 @@ def test_linking_sets_is_average_linkage_of_their_members(seed):
     sizes = rng.integers(1, 4, counts.sum())
     pairs = BlockPairs(np.repeat(np.arange(4), counts))
     apart = rng.uniform(0.1, 1, len(pairs.i))
-    order, heights = link_sets(apart.copy(), counts, sizes)
+    order, heights, linked = link_sets(apart.copy(), counts, sizes)
+    assert linked.sum() == sizes[pairs.i] @ sizes[pairs.j]
 
     square = np.full((len(sizes), len(sizes)), 9.0) * (1 - np.eye(len(sizes)))
     square[pairs.i, pairs.j] = square[pairs.j, pairs.i] = apart

@@ -13,9 +13,9 @@ from hubless import InputError
 from hubless.cli.disambiguate import disambiguate
 from hubless.datasets.authors import generate_records
 from hubless.encoding import encoders
-from hubless.encoding.encoders import Encoded
 from hubless.errors import EXTRAS
 from hubless.formats.encoded import TEXTS, Origin
+from hubless.formats.items import Encoded
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "records.csv"
 
@@ -29,7 +29,9 @@ def run(*arguments):
 def test_the_example_comes_back_whole_with_its_authors(tmp_path):
     summary = json.loads(run(EXAMPLE, "-o", tmp_path / "out.parquet", "--json").stdout)
     written = pl.read_parquet(tmp_path / "out.parquet")
-    assert written.drop("cluster").equals(pl.read_csv(EXAMPLE, infer_schema=False))
+    assert written.drop("record_id", "cluster", "person", "confidence").equals(
+        pl.read_csv(EXAMPLE, infer_schema=False)
+    )
     assert written["cluster"].to_list() == [1] * 4 + [2] * 4 + [3] * 3 + [4] * 3 + [5, 5, 6, 6]
     assert (summary["records"], summary["clusters"], summary["f"]) == (18, 6, 1)
     assert [name["name"] for name in summary["names"]] == ["J. Smith", "M. Garcia", "W. Wang"]
@@ -75,7 +77,7 @@ def test_a_second_file_sums_up_each_person(tmp_path):
     run(*files, "-o", tmp_path / "out.csv", "--column", "authors=Writers")
     assert pl.read_csv(tmp_path / "out.csv")["cluster"].to_list() == [1, 2, 1, 2, 3, 1]
     people = pl.read_csv(tmp_path / "out.people.csv", infer_schema=False)
-    assert people.drop("doubtful", "doubtful_rows").row(0, named=True) == {
+    assert people.drop("person", "doubtful", "doubtful_rows").row(0, named=True) == {
         "cluster": "1",
         "name": "A. Quill",
         "records": "3",

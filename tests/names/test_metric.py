@@ -8,7 +8,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from hubless import CannotLinkMetric, HublessWarning, InputError
-from hubless.names import solver
+from hubless.names import descent, solver
 
 KERNELS = [
     {"kernel": "linear"},
@@ -166,3 +166,13 @@ def test_a_scale_past_float64_is_refused(kernel, scale, container):
 @parametrize_with_checks([CannotLinkMetric(), CannotLinkMetric(kernel="rbf")])
 def test_follows_scikit_learn(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("C", [0.001, 1.0])
+def test_the_descent_for_sparse_rows_agrees_with_the_other(C, monkeypatch):
+    X = sparse.random_array((60, 400), density=0.02, rng=np.random.default_rng(0))
+    distances = []
+    for cost in (0, 10**9):
+        monkeypatch.setattr(descent, "SPARSE_COST", cost)
+        distances.append(pdist(CannotLinkMetric(C).fit_transform(X.tocsr(), np.arange(60) % 3)))
+    np.testing.assert_allclose(*distances, rtol=0.01)

@@ -14,7 +14,6 @@ from hubless.formats.records import read_records
 from hubless.names import comparison, distances, profiles
 from hubless.names.protocol import abbreviate_names, cluster_records, draw_records, score_clusters
 from hubless.names.registry import DEFAULT_METHOD, METHODS
-from hubless.names.summary import doubtful_rows
 
 LABEL_FREE = [name for name, method in METHODS.items() if not method.uses_labels]
 COLUMNS = ("name", "coauthors", "title", "venue", "year", "author_id", "record_id")
@@ -139,7 +138,9 @@ def test_records_without_text_or_name_are_alone_and_counted():
 
 def test_a_file_of_one_name(generated):
     one, *_ = files = generated.partition_by("name")
-    assert np.mean([mean_score(file, DEFAULT_METHOD, "f") for file in files]) > 0.7
+    scores = [mean_score(file, DEFAULT_METHOD, "f") for file in files]
+    assert min(scores) > 0.6
+    assert np.mean(scores) > 0.75
     with pytest.warns(HublessWarning, match="no cannot-link pairs"):
         assert labels(one, "learned") == labels(one, "euclidean")
 
@@ -216,20 +217,20 @@ def test_a_laboratorys_bibliography_comes_out_as_its_people(tmp_path):
     assert mean_score(fields, DEFAULT_METHOD, "f") > 0.9
 
 
+def test_a_rare_full_name_with_several_large_groups_is_several_people():
+    fields = generate_records(0, 5, 120, 6)
+    name = fields["name"][0]
+    renamed = fields.with_columns(pl.col("name").replace(name, "Ottoline Brackwater"))
+    abbreviated, full = (
+        score_clusters(table, cluster_records(table))[0].filter(name=block, metric="precision")
+        for table, block in ((fields, name), (renamed, "O. Brackwater"))
+    )
+    assert full["value"].item() > abbreviated["value"].item() - 0.05 > 0.5
+
+
 def test_namesakes_on_one_paper_are_two_people(tmp_path):
     (tmp_path / "in.csv").write_text("Authors,Title\nWang Y.; Wang Y.; Quill A.,Tides\n")
     assert labels(read_records(tmp_path / "in.csv").fields) == [1, 2, 3]
-
-
-def test_doubtful_rows_lie_outside_their_clusters_largest_sure_part():
-    clusters = pl.DataFrame(
-        {
-            "row": [4, 0, 2, 1, 3],
-            "cluster": [1, 1, 1, 1, 2],
-            "height": [np.inf, 0.7, 0.1, 0.0, 0.9],
-        }
-    )
-    assert doubtful_rows(clusters, 0.5)["row"].to_list() == [4]
 
 
 def test_title_vectors_that_tell_authors_apart_raise_f(generated):
@@ -271,11 +272,18 @@ def test_only_labelled_records_are_scored():
     )
 
 
-def test_a_name_past_the_limit_is_clustered_in_parts_and_spares_the_others(monkeypatch):
-    monkeypatch.setitem(METHODS, DEFAULT_METHOD, METHODS[DEFAULT_METHOD]._replace(max_records=6))
-    names = ["John Smith", "Jane Smith"] * 5 + ["Al Jones"] * 2
-    with pytest.warns(HublessWarning, match=r"J\. Smith has 10 records, and the limit is 6"):
-        assert labels(frame(*((name, "Cy Do", "Tides") for name in names))) == [1, 2] * 5 + [3, 3]
+@pytest.mark.parametrize("method", [DEFAULT_METHOD, "tfidf-average"])
+def test_a_name_past_the_limit_is_clustered_in_parts_that_are_joined(method, monkeypatch):
+    people = [("John", "Cy Do", "Tides"), ("Jane", "Cy Do", "Tides"), ("Jo", "Al Bo", "Bridges")]
+    fields = frame(
+        *(
+            (f"{given} Smith", coauthor, f"{subject} number {given}{paper}", subject)
+            for paper in range(10)
+            for given, coauthor, subject in people
+        )
+    )
+    monkeypatch.setitem(METHODS, method, METHODS[method]._replace(max_records=8))
+    assert labels(fields, method) == [1, 2, 3] * 10
 
 
 @pytest.mark.parametrize("copies", [2, 500, 1000, 6000])

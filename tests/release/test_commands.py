@@ -55,6 +55,8 @@ def check(line):
 def test_every_command_prints_what_it_did(monkeypatch):
     # The release kept the sample queries themselves, which alone moves the scores of a new fit.
     monkeypatch.setattr("hubless.matching.reference.stand_ins", lambda queries: queries)
+    # It also corrected hubs whether or not the sample showed any.
+    monkeypatch.setattr("hubless.matching.sample.SampleEvidence.calls_for_correction", True)
     for line in PRINTED:
         check(line)
 

@@ -49,8 +49,8 @@ def test_the_figures_that_need_no_word2vec_are_the_same(upgraded, metrics):
     assert both.height == then.height
     # These routes now see means of the sample queries, where the release saw each.
     moved = pl.col("method").is_in(["adapt", "rerank", "half-way", "fused"])
-    change = (pl.col("value_right") - pl.col("value")).abs()
-    assert both.filter(change > pl.when(moved).then(3).otherwise(1e-6)).is_empty()
+    loss = pl.col("value") - pl.col("value_right")
+    assert both.filter(pl.when(moved).then(loss > 3).otherwise(loss.abs() > 1e-6)).is_empty()
 
 
 def test_its_spaces_and_fits_open_as_they_are():

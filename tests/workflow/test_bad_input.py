@@ -39,7 +39,7 @@ NESTED = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" f
         ({"grids": {"cca": {"penalty": [-1]}}}, "penalty must be 0 or a number"),
         ({"grids": {"cca": {"penalty": [float("inf")]}}}, "penalty must be .* not inf"),
         ({"grids": {"cca": {"share": 0}}}, "share must be a number .* to 1, not 0"),
-        ({"grids": {"cca": {"share": []}}}, "needs 1 to 100 values"),
+        ({"grids": {"cca": {"share": []}}}, "grids.cca.share: .* at least 1 item"),
         ({"grids": {"procrustes": {}}}, "has no settings to tune"),
         (yaml.safe_load("run: &a [*a]"), "at run: .*aliases that nest or refer to themselves"),
         (yaml.safe_load(NESTED), "aliases that nest"),

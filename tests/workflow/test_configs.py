@@ -124,7 +124,7 @@ def test_xlsa17_in_its_plain_and_generalised_forms(server, tmp_path):
 @pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_dry_run_builds_each_dag_without_a_network(path, server, tmp_path, request):
     config = on_loopback(path.name, server)
-    if path.stem in ("benchmark", "embeddings"):
+    if path.stem in ("benchmark", "embeddings", "study"):
         config["data_dir"] = str(request.getfixturevalue("shared_data"))
     server.requests.clear()
     run = snakemake(tmp_path, config, "-n", env=server.as_hub)

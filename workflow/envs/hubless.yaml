@@ -36,5 +36,8 @@ dependencies:
   - webencodings>=0.5.1,<1
   - pip:
       - bibtexparser>=2.0,<3  # conda-forge has only version 1
+      - bm25s>=0.2.14,<1
       - nameparser>=3.2,<4
+      - pystemmer>=2.2.0.3,<4
       - rispy>=0.10,<1
+      - skops>=0.13,<1

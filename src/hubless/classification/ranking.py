@@ -66,7 +66,7 @@ def class_scores(model: Model, x: np.ndarray, labels: np.ndarray) -> Iterator[np
         columns, ranked = index.search(x[rows], len(labels))
         scores = np.empty(ranked.shape)
         np.put_along_axis(scores, columns, ranked, axis=1)
-        if model.method.correction is None:
+        if model.method.correction is None and not model.record.scores_are_cosines:
             norms = squared_norms(model.map_queries(x[rows]))
             scores = (norms[:, None] - scores**2) / 2
         yield scores

@@ -23,6 +23,7 @@ from hubless.cli.fit import fit
 from hubless.cli.index import export, index, search
 from hubless.cli.match import match
 from hubless.cli.migrate import adapt, halfway, migrate
+from hubless.cli.review import review
 from hubless.cli.run import run
 from hubless.errors import InputError
 
@@ -33,7 +34,7 @@ JOBS: dict[str, list[Callable[..., None]]] = {
     "Search without hubs": [build, index, search, export],
     "Name unseen classes": [classify],
     "Change the embedding model": [migrate, adapt, halfway],
-    "Tell authors apart": [disambiguate],
+    "Tell authors apart": [disambiguate, review],
 }
 
 

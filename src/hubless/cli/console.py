@@ -68,6 +68,11 @@ def working() -> Iterator[None]:
         logger.removeHandler(handler)
 
 
+def printable(text: str) -> str:
+    """Control characters written out, so that a user's text cannot steer the terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
 def show_table(table: "pl.DataFrame", output: Path | None, digits: int = 6) -> None:
     """Write `table` to `output` or, with none, print it as TSV."""
     if output:

@@ -14,7 +14,7 @@ from hubless.matching.fitted_pairs import packed, vector_digests
 from hubless.matching.magnitudes import in_ordinary_units
 from hubless.matching.method import AUTO, CHOOSERS, Method
 from hubless.matching.model import Model
-from hubless.matching.one_space import DO_NOTHING, looks_like_one_space, safe_method, without_pairs
+from hubless.matching.one_space import DO_NOTHING, looks_like_one_space, safe_method
 from hubless.matching.record import FitRecord
 from hubless.matching.reference import REFERENCE_SIZE, reference_set
 from hubless.matching.seeding import with_found_pairs
@@ -114,20 +114,17 @@ def _select(
 ) -> tuple[Method, list[InnerFold], list[dict[str, Any]]]:
     """The method that `auto` chooses, the folds that it chose on, and how each candidate did."""
     only = asked.fitted.correction
-    default = training.shared(without_pairs)[0] if training.same_space else SIMPLEST
     may_add_noise = may_add_noise and bool(folds) and not (by_class or only)
     # Where the baseline is near perfect all candidates tie, so their comparison is skipped.
     score = saturation.baseline_map(folds[0]) if may_add_noise else 0.0
     if score < saturation.NEAR_PERFECT:
         by_class = by_class and not only
-        chosen, results = (
-            choose_for_classes(folds, training) if by_class else choose(folds, only, default)
-        )
+        chosen, results = choose_for_classes(folds, training) if by_class else choose(folds, only)
         score = results[0].map or 0.0
     saturation.warn_if_saturated(score)
     if may_add_noise and score >= saturation.NEAR_PERFECT:
         folds = saturation.with_enough_noise(folds)
-        chosen, results = choose(folds, None, default)
+        chosen, results = choose(folds)
     method = Method(chosen.mapping, asked.correction or chosen.correction)
     return method, folds, [result._asdict() for result in results]
 

@@ -12,7 +12,6 @@ AUTO = "auto"
 WITH_KEYS, NO_KEYS = "no-pairs", "no-pairs-no-keys"
 UNPAIRED = {WITH_KEYS: "No pairs", NO_KEYS: "No pairs, no keys"}  # `auto`, denied what they name
 CHOOSERS = {AUTO: AUTO, **UNPAIRED}  # these stand where a mapping does, and choose one
-_OWN = {*CHOOSERS, *MAPPINGS, *CORRECTIONS}
 Plugins = Mapping[str, Plugin]
 NO_PLUGINS: Plugins = {}
 
@@ -36,8 +35,9 @@ class Method(NamedTuple):
     @classmethod
     def of(cls, name: str, plugins: Plugins = NO_PLUGINS) -> "Method":
         """From a name that was checked before. A part that hubless lacks is a plugin."""
+        own = {*CHOOSERS, *MAPPINGS, *CORRECTIONS}
         parts = (
-            part if part in _OWN else plugins.get(part, Plugin(part))
+            part if part in own else plugins.get(part, Plugin(part))
             for part in str(name).split("+", 1)
         )
         return cls(*parts)

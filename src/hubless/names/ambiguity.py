@@ -9,6 +9,10 @@ authors. A name that merely turns up in a bibliography is drawn from the people 
 """
 
 from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import chain
+from math import prod
 
 import numpy as np
 
@@ -17,6 +21,7 @@ from hubless.names.collection import Collection
 from hubless.names.people import Person
 
 ALL_AUTHORS = 1e7
+LEADING_NAMES, NEARLY_ALL = 20, 0.9
 # The shares of all people that have a name's part, before the collection is counted.
 RARE_SURNAME, COMMON_SURNAME, RARE_GIVEN_NAME, INITIAL = 2e-5, 3e-3, 2e-4, 0.06
 # A part that turns up once among fifty people is not borne by 2% of everyone.
@@ -42,11 +47,8 @@ COMMON_SURNAMES = frozenset(
 )
 
 
-def expected_namesakes(collection: Collection, rows: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """(rows, 2): λ for the name as written, and for its initial and surname alone.
-
-    `shares` is the part of the collection's papers that each row's block is on.
-    """
+def expected_namesakes(collection: Collection, rows: np.ndarray) -> np.ndarray:
+    """(rows, 2): λ for the name as written, and for its initial and surname alone."""
     parts = [_parts(person) for person in collection.persons]
     spelt = {(given, surname) for given, surname in parts if given[1:]}
     # J. Smith is most likely the collection's John Smith, and no further bearer of the surname.
@@ -64,11 +66,37 @@ def expected_namesakes(collection: Collection, rows: np.ndarray, shares: np.ndar
         of_given = (given_names[given] - 1) / (len(spelt) + PRIOR_PEOPLE) + RARE_GIVEN_NAME
         return of_surname * (of_given if given[1:] else of_initial), of_surname * of_initial
 
-    # A name that is on many of the papers may have been searched for too.
-    searched = searched_share(collection)
-    population = np.maximum(people, ALL_AUTHORS * np.minimum(1, shares + searched**2))
     authors, of_row = np.unique(collection.authors[rows], return_inverse=True)
-    return np.array([chances(*parts[author]) for author in authors])[of_row] * population[:, None]
+    found = np.array([chances(*parts[author]) for author in authors])
+    return found[of_row] * populations(collection)[rows, None]
+
+
+def populations(collection: Collection) -> np.ndarray:
+    """M for each record.
+
+    If a few names are on nearly every paper, they may have been searched for. In an institution's
+    export they are not, and a name that is on many papers is just that of a prolific person.
+    """
+    blocks, papers = collection.person_blocks[collection.authors], collection.papers
+    leading = np.isin(blocks, np.argsort(-np.bincount(blocks), kind="stable")[:LEADING_NAMES])
+    is_search = len(np.unique(papers[leading])) > NEARLY_ALL * papers.max()
+    searched = np.minimum(1, is_search * collection.shares + searched_share(collection) ** 2)
+    return np.maximum(len(set(map(_parts, collection.persons))), ALL_AUTHORS * searched)
+
+
+def chance_of_parts(collection: Collection) -> Callable[[Iterable[str]], float]:
+    """The chance that a stranger's name has these words and initials, in any place."""
+    names = {frozenset(person.parts) for person in collection.persons}
+    holders = Counter(chain.from_iterable(names))
+
+    @cache
+    def chance(part: str) -> float:
+        if len(part) == 1:
+            return INITIAL
+        here = max(holders[part] - 1, 0) / (len(names) + PRIOR_PEOPLE)
+        return here + (COMMON_SURNAME if part in COMMON_SURNAMES else RARE_GIVEN_NAME)
+
+    return lambda parts: prod(map(chance, parts))
 
 
 def searched_share(collection: Collection) -> float:
@@ -81,4 +109,5 @@ def searched_share(collection: Collection) -> float:
 def _parts(person: Person) -> tuple[str, str]:
     if not person.given and EAST_ASIAN.match(person.surname):
         return f"-{person.surname[1:]}", person.surname[0]
-    return "".join(person.given[:1]), person.surname
+    spelt = [name for name in (*person.given, person.compound) if name[1:]]
+    return "".join((spelt or person.given)[:1]), person.surname

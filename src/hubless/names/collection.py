@@ -14,7 +14,7 @@ from hubless.formats.records.papers import MAX_COAUTHORS
 from hubless.names.parsing import fold
 from hubless.names.people import Person, conflicts, parse_names, signatures
 from hubless.names.registry import MAX_RECORDS_PER_NAME
-from hubless.names.weighting import count_matrix, number_values, unit_rows
+from hubless.names.weighting import count_matrix, membership, number_values, unit_rows
 
 MIN_TITLES = 50
 _WORD = re.compile(r"\w\w+")
@@ -35,14 +35,13 @@ class Collection:
     """The records of a `fields` frame.
 
     `blocks` groups the rows by abbreviated name, at most `max_records` to a block, and omits rows
-    with no name or no text. `wanted` is the blocks to cluster: all, or those of `only`.
+    with no name or no text.
     """
 
     def __init__(
         self,
         fields: pl.DataFrame,
         max_records: int = MAX_RECORDS_PER_NAME,
-        only: Sequence[str] = (),
         embed: Embed | None = None,
     ) -> None:
         self.fields, self._embed = fields, embed
@@ -50,7 +49,7 @@ class Collection:
         lists = fields["coauthors"].fill_null("").str.split(";").list.head(MAX_COAUTHORS)
         mentions = pl.Series(lists.rechunk().to_arrow().flatten(), dtype=pl.String)
         spellings = pl.concat([names, mentions]).unique(maintain_order=True)
-        parsed = parse_names([*spellings, *only])
+        parsed, self._spellings = parse_names(spellings), spellings
         # `persons` are all who are named anywhere, and `person_blocks` numbers their blocks.
         self.persons = list(dict.fromkeys(parsed[name] for name in spellings))
         self.person_blocks = number_values(person.block for person in self.persons)
@@ -81,10 +80,6 @@ class Collection:
         for field in {"affiliation", "email", "keywords", "abstract"} & set(fields.columns):
             self.has_text |= fields[field].is_not_null().to_numpy()
         self.blocks = dict(self._blocks(max_records))
-        self.asked_for = self._asked_for({name: parsed[name] for name in only})
-        self.wanted = {
-            name: rows for name, rows in self.blocks.items() if self.asked_for[rows].any()
-        }
 
     def coauthors(self, tokens: Callable[[Person], Iterable]) -> sparse.csr_array:
         """Counts of the `tokens` of each record's co-authors."""
@@ -111,6 +106,29 @@ class Collection:
         """A number for each value of a field that `clean` leaves, and 0 where it leaves none."""
         texts, numbers = self.distinct(field)
         return number_values(["", *map(clean, texts)])[1:][numbers]
+
+    @cached_property
+    def papers(self) -> np.ndarray:
+        """One number for the records of one paper: those with the same title, venue and year.
+
+        Different papers share a short title, or have none, so there the authors must agree too.
+        """
+        titles = self.fields["title"]
+        is_long = titles.str.count_matches(r"\w\w+").fill_null(0).to_numpy() > 3
+        hashes = np.random.default_rng(0).integers(2**30, size=self.bylines.shape[1])
+        byline = np.where(is_long, 0, self.bylines @ hashes + hashes[self.authors])
+        texts = (self.distinct(field)[1].tolist() for field in ("title", "venue", "year"))
+        # Of a record with neither title nor co-author, nothing shows which paper it is.
+        blank = titles.is_null().to_numpy() & (np.diff(self.bylines.indptr) == 0)
+        byline = np.where(blank, -1 - np.arange(len(blank)), byline)
+        return number_values(zip(*texts, byline, strict=True))
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """For each record, the part of all papers that its abbreviated name is on."""
+        blocks = self.person_blocks[self.authors]
+        papers = np.diff((membership(blocks) @ membership(self.papers).T).tocsr().indptr)
+        return papers[blocks] / (self.papers.max() + 1)
 
     @cached_property
     def words(self) -> sparse.csr_array:
@@ -187,21 +205,17 @@ class Collection:
             rows = rows[self.has_text[rows]]
             if len(rows) > max_records:
                 parts = -(-len(rows) // max_records)
-                warn(
-                    f"the name {name} has {len(rows):,} records, and the limit is {max_records:,}. "
-                    f"It is clustered in {parts} parts, in order of given name, so one person may "
-                    "have a cluster in more than one."
-                )
                 ordered = sorted(rows.tolist(), key=lambda row: self.people[row].given)
                 for part, some in enumerate(np.array_split(ordered, parts), 1):
                     yield f"{name} ({part})", np.sort(some)
             elif len(rows):
                 yield name, rows
 
-    def _asked_for(self, only: dict[str, Person]) -> np.ndarray:
+    def rows_of(self, only: Sequence[str]) -> np.ndarray:
         """Mark the records that may be by one of `only`. `Wei Wang` matches `W.`, but not `Wen`."""
         asked_for = np.full(self.fields.height, not only)
-        for name, person in only.items():
+        parsed = parse_names([*self._spellings, *only]) if only else {}
+        for name, person in zip(only, map(parsed.__getitem__, only), strict=True):
             rows = self.names.get(person.block.title(), np.empty(0, int))
             own, *theirs = signatures([person, *(self.people[row] for row in rows)])
             agree = [not ((own != one) & (own > 0) & (one > 0)).any() for one in theirs]

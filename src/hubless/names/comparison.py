@@ -8,9 +8,11 @@ from scipy import sparse
 from hubless.names.evidence import MAX_REFERENCES, Evidence
 from hubless.names.fragments import joint_signatures
 from hubless.names.pairs import BlockPairs, pair_runs
+from hubless.names.people import SPELT_COLUMNS
 from hubless.names.weighting import log_tfidf, membership, unit_rows
 
 BATCH_PAIRS = 1 << 20
+LARGE_FRAGMENT, MANY_FRAGMENTS = 5, 20
 # For these, the first shared token says the most, so the feature is the root of the cosine.
 SELDOM_SHARED = ("phrases", "full co-author names")
 
@@ -27,6 +29,8 @@ class Comparison:
         one_each = records[members.indices[members.indptr[:-1]]]
         self.names, self.shares = evidence.names[one_each], evidence.shares[one_each]
         self.signatures = joint_signatures(evidence.signatures[records], fragments)
+        spelt = self.signatures[:, SPELT_COLUMNS]
+        self._given = spelt[np.arange(len(spelt)), (spelt > 0).argmax(axis=1)]
         self.sizes = sizes = members.sum(axis=1)
         _, name, self.counts = np.unique(self.names, return_inverse=True, return_counts=True)
         self.records = np.bincount(name, sizes)[name]
@@ -60,6 +64,11 @@ class Comparison:
                 self._typical_words += pairs.row_sums(cosines, 1 / (self._n_fragments - 1).clip(1))
         self._hubness = self._find_hubness()
         self._surprisal = self._given_name_surprisal()
+        # In a search for a name, each further large group, or many small ones, show a namesake.
+        spelling = np.unique(np.column_stack([name, self._given]), axis=0, return_inverse=True)[1]
+        large = np.bincount(spelling := spelling.ravel(), sizes >= LARGE_FRAGMENT)
+        shown = (large - 1).clip(0) + np.bincount(spelling) // MANY_FRAGMENTS
+        self._namesakes_here = evidence.searched**2 * shown[spelling, None]
 
     def pairs(self) -> Iterator[BlockPairs]:
         return pair_runs(self.names, BATCH_PAIRS)
@@ -82,7 +91,6 @@ class Comparison:
         yield "topic squared", topic.clip(0) ** 2
         yield "topic x records", topic * records
         yield "topic x concentration", topic * concentration
-        yield "topic x smaller size", topic * least
         yield "nearest topic of the smaller", self._nearest[smaller]
         yield "typical of the name", pairs.both(self._typical)
         yield "topic density", pairs.both(np.log1p(self._density))
@@ -109,10 +117,9 @@ class Comparison:
         gap = np.maximum(first[pairs.i] - last[pairs.j], first[pairs.j] - last[pairs.i])
         yield "decades apart", np.fmax(gap / 10 - 1, 0)
 
-        given = self.signatures[:, 1]
-        alike = given[pairs.i] == given[pairs.j]
+        alike = self._given[pairs.i] == self._given[pairs.j]
         yield "given name", self._surprisal[pairs.i] * alike
-        as_written, by_initial = np.log1p(1 / self._namesakes).T
+        as_written, by_initial = np.log1p(1 / (self._namesakes + self._namesakes_here)).T
         yield "rare name", np.where(alike, as_written[pairs.i], by_initial[pairs.i])
 
     def _find_hubness(self) -> np.ndarray:
@@ -135,7 +142,7 @@ class Comparison:
 
     def _given_name_surprisal(self) -> np.ndarray:
         """For a `John`: −log of the Johns' share among the name's spelt-out fragments."""
-        given, names = self.signatures[:, 1], self.names
+        given, names = self._given, self.names
         _, spelling, alike = np.unique(
             np.column_stack([names, given]), axis=0, return_inverse=True, return_counts=True
         )

@@ -27,8 +27,6 @@ def learned(collection: Collection, seed: int) -> Trees:
         yield from euclidean(collection, seed)
         return
     for names, rows, groups in _batches(collection.blocks, np.random.default_rng(seed)):
-        if collection.wanted.keys().isdisjoint(names):
-            continue
         words = collection.words[rows]
         with warnings.catch_warnings():
             # A paper by two of the names is two such rows, and nothing is wrong with it.
@@ -58,7 +56,7 @@ def tfidf_single(collection: Collection, seed: int) -> Trees:
 def tfidf_average(collection: Collection, seed: int) -> Trees:
     """Cosine distance, average linkage and a fixed cut."""
     vectors = tfidf(collection.terms)
-    for name, rows in collection.wanted.items():
+    for name, rows in collection.blocks.items():
         distances = squared_distances(vectors[rows], vectors[rows]) / 2
         yield name, cut_tree(distances, "average", COSINE_CUT, collection.signatures[rows])
 
@@ -76,7 +74,7 @@ def xing(collection: Collection, seed: int) -> Trees:
 
 
 def _link_names(collection: Collection, points: Rows) -> Trees:
-    for name, rows in collection.wanted.items():
+    for name, rows in collection.blocks.items():
         yield name, _single_linkage(points[rows], collection.signatures[rows])
 
 

@@ -45,7 +45,7 @@ class Evidence:
         fields = [self.coauthors[:, np.union1d(self.coauthors.indices, 0)], titles, venues]
         self.tokens = sparse.hstack(fields, format="csr")
 
-        papers = _papers(collection)[rows]
+        papers = collection.papers[rows]
         emails = collection.codes("email", lambda text: text.lower() if "@" in text else "")
         keys = [collection.orcids[rows], emails[rows], papers + 1]
         sure = join_equal(keys, names, self.signatures)
@@ -77,9 +77,8 @@ class Evidence:
             self.titles = membership(collection.distinct("title")[1]).T.tocsr()[rows]
 
         self.searched = searched_share(collection)
-        distinct = np.unique(names * (papers.max() + 1) + papers) // (papers.max() + 1)
-        self.shares = (np.bincount(distinct) / len(np.unique(papers)))[names]
-        self.namesakes = expected_namesakes(collection, rows, self.shares)
+        self.shares = collection.shares[rows]
+        self.namesakes = expected_namesakes(collection, rows)
 
         rng = np.random.default_rng(seed)
         references = documents[rng.permutation(documents.shape[0])[:MAX_REFERENCES]]
@@ -105,23 +104,6 @@ def _stems(
 
 def _full_name(person: Person) -> list[tuple[str, str]]:
     return [(name, person.surname) for name in person.given[:1] if len(name) > 1]
-
-
-def _papers(collection: Collection) -> np.ndarray:
-    """One number for the records of one paper: those with the same title, venue and year.
-
-    Different papers share a short title, or have none, so there the authors must agree too.
-    """
-    fields = collection.fields
-    is_long = fields["title"].str.count_matches(r"\w\w+").fill_null(0).to_numpy() > 3
-    hashes = np.random.default_rng(0).integers(2**30, size=collection.bylines.shape[1])
-    byline = np.where(is_long, 0, collection.bylines @ hashes + hashes[collection.authors])
-    texts = (collection.distinct(field)[1].tolist() for field in ("title", "venue", "year"))
-    # Of a record with neither title nor co-author, nothing shows which paper it is.
-    blank = fields["title"].is_null().to_numpy() & (np.diff(collection.bylines.indptr) == 0)
-    return weighting.number_values(
-        zip(*texts, np.where(blank, -1 - np.arange(len(blank)), byline), strict=True)
-    )
 
 
 def _subjects(collection: Collection, field: str) -> sparse.csr_array:

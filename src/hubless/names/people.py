@@ -11,18 +11,26 @@ import numpy as np
 from hubless.formats.records.bylines import PARTICLES
 from hubless.names.parsing import Parse, fold, parses
 
-_GIVEN_NAMES = 4
+GIVEN_NAMES = 4
+SPELT_COLUMNS = [*range(1, 2 * GIVEN_NAMES, 2), 2 * GIVEN_NAMES]  # of a signature
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 
 class Person(NamedTuple):
     given: tuple[str, ...]
     surname: str
+    compound: str = ""  # the rest of a surname that the collection shows to have several words
 
     @property
     def block(self) -> str:
         """First initial and surname, in lower case and without accents."""
         return f"{self.given[0][0]}. {self.surname}" if self.given else self.surname
+
+    @property
+    def parts(self) -> list[str]:
+        """Its initials, and each of its words once."""
+        parts = list(filter(None, (*self.given, self.compound, self.surname)))
+        return [part for at, part in enumerate(parts) if len(part) == 1 or part not in parts[:at]]
 
     @property
     def is_organisation(self) -> bool:
@@ -56,11 +64,11 @@ def parse_names(names: Iterable[str]) -> dict[str, Person]:
                 plain = (tuple(umlauts.get(w, w) for w in words) for words in (given, family))
                 chosen[name] = Parse(next(plain), next(plain))
     compounds = {
-        (given[0][0], "".join(family)): family[-1]
+        (given[0][0], "".join(family)): family
         for given, family, _ in chosen.values()
         if given and family[1:]
     }
-    return {name: _person(_regroup(one, compounds)) for name, one in chosen.items()}
+    return {name: _regroup(one, compounds) for name, one in chosen.items()}
 
 
 def _abbreviations(one: Parse) -> list[tuple[str, ...]]:
@@ -74,12 +82,13 @@ def _umlauts(names: Iterable[str]) -> dict[str, str]:
     return {fold(spelt): fold(w) for w in words if (spelt := w.translate(_SPELT_OUT)) != w}
 
 
-def _regroup(one: Parse, compounds: dict[tuple[str, str], str]) -> Parse:
+def _regroup(one: Parse, compounds: dict[tuple[str, str], tuple[str, ...]]) -> Person:
     """Reduce a surname to its last word, if another spelling shows that it has several."""
     for keep in range(max(1, len(one.given) - 2), len(one.given) + 1):
-        if last := compounds.get((one.given[0][0], "".join(one.given[keep:] + one.family))):
-            return Parse(one.given[:keep], (last,))
-    return one
+        if words := compounds.get((one.given[0][0], "".join(one.given[keep:] + one.family))):
+            rest = "".join(word for word in words[:-1] if word not in PARTICLES)
+            return _person(Parse(one.given[:keep], words[-1:]))._replace(compound=rest)
+    return _person(one)
 
 
 def _person(one: Parse) -> Person:
@@ -90,19 +99,20 @@ def _person(one: Parse) -> Person:
 
 
 def signatures(people: Sequence[Person]) -> np.ndarray:
-    """For each person, codes for the initial and the spelling of each given name; 0 if unknown.
+    """For each person, codes for each given name's initial and spelling, and for `compound`.
 
-    Two rows conflict where both know an entry and differ. Rows without conflict may be one person,
-    whose signature is their maximum.
+    An unknown one is 0. Two rows conflict where both know an entry and differ.
+    Rows without conflict may be one person, whose signature is their maximum.
     """
     distinct = dict.fromkeys(people)
     # Chihwei is read as Chih-Wei, where the collection has both.
-    parted = {("".join(given), surname): given for given, surname in distinct if len(given) > 1}
+    parted = {("".join(given), surname): given for given, surname, _ in distinct if len(given) > 1}
     codes: dict[str, int] = {}
-    table = np.zeros((len(distinct), 2 * _GIVEN_NAMES), np.int32)
-    for row, (given, surname) in zip(table, distinct, strict=True):
+    table = np.zeros((len(distinct), 2 * GIVEN_NAMES + 1), np.int32)
+    for row, (given, surname, compound) in zip(table, distinct, strict=True):
+        row[-1] = codes.setdefault(compound, len(codes) + 1) if compound else 0
         names = parted.get((given[0], surname), given) if len(given) == 1 else given
-        for place, name in enumerate(names[:_GIVEN_NAMES]):
+        for place, name in enumerate(names[:GIVEN_NAMES]):
             row[2 * place] = ord(name[0])
             if len(name) > 1:
                 row[2 * place + 1] = codes.setdefault(name, len(codes) + 1)

@@ -4,22 +4,16 @@
 venue and year, and perhaps affiliation, email, orcid, keywords and abstract.
 """
 
-from collections.abc import Sequence
-from importlib import import_module
-
 import numpy as np
 import polars as pl
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from hubless.errors import InputError, require_choice, warn
+from hubless.errors import InputError, require_choice
 from hubless.formats.records.papers import FIELDS
-from hubless.names.collection import Collection, Embed, rows_by_name
+from hubless.names.collection import Embed, rows_by_name
 from hubless.names.people import Person, parse_name, parse_names
+from hubless.names.register import Register
 from hubless.names.registry import DEFAULT_METHOD, METHODS
-from hubless.names.scores import pairwise_scores, scores_at_every_cut
-from hubless.names.weighting import number_values
-from hubless.progress import report
+from hubless.names.scores import b_cubed_scores, pairwise_scores, scores_at_every_cut
 
 
 def draw_records(
@@ -65,13 +59,9 @@ def abbreviate_names(fields: pl.DataFrame) -> pl.DataFrame:
 
 
 def cluster_records(
-    fields: pl.DataFrame,
-    method: str = DEFAULT_METHOD,
-    seed: int = 0,
-    only: Sequence[str] = (),
-    embed: Embed | None = None,
+    fields: pl.DataFrame, method: str = DEFAULT_METHOD, seed: int = 0, embed: Embed | None = None
 ) -> pl.DataFrame:
-    """Cluster each name's records, or those of the names in `only`. A row for each such record:
+    """Cluster each name's records. The result has a row for each record:
 
     row      its position in `fields`
     name     its abbreviated name, or null
@@ -81,49 +71,10 @@ def cluster_records(
     The default method also weighs the vectors that `embed` gives the titles.
     """
     require_choice("method", method, METHODS)
-    if not METHODS[method].uses_labels:
-        fields = fields.drop("author_id")
-    report("Reading names and words")
-    collection = Collection(fields, METHODS[method].max_records, only, embed)
-    module, function = METHODS[method].function.split(":")
-    trees = getattr(import_module(f"hubless.names.{module}"), function)(collection, seed)
-
-    n = fields.height
-    # Until a tree says otherwise a record is alone, at the end of its name.
-    labels, position, height = n + np.arange(n), np.full(n, n), np.full(n, np.inf)
-    done, total = 0, sum(map(len, collection.blocks.values()))
-    for name, tree in trees:
-        rows = collection.blocks[name][tree.order]
-        labels[rows], height[rows] = done + tree.clusters, tree.heights
-        position[rows] = np.arange(done, done := done + len(rows))
-        report("Clustering records", done, total)
-
-    titles = [person.block.title() or None for person in collection.persons]
-    names = pl.Series(titles, dtype=pl.String).gather(collection.authors)
-    nameless = names.null_count()
-    for count, lack in ((nameless, "name"), (n - total - nameless, "co-author, title or venue")):
-        if count and not only:
-            warn(f"{count:,} of {n:,} records have no {lack}; each is a cluster of its own.")
-    rows = np.flatnonzero(collection.asked_for)
-    numbers = number_values(_join_identities(collection, labels)[rows].tolist()) + 1
-    columns = {"row": rows, "name": names[rows], "cluster": numbers, "height": height[rows]}
-    clusters = pl.DataFrame(columns)
-    return clusters.sort("name", pl.Series(position[rows]), "row", nulls_last=True)
-
-
-def _join_identities(collection: Collection, labels: np.ndarray) -> np.ndarray:
-    """One ORCID is one person, under whatever name, and an organisation's name is one author."""
-    organisations = np.array([person.is_organisation for person in collection.persons], bool)
-    by_name = np.where(organisations[collection.authors], collection.authors + 1, 0)
-    for keys in (collection.orcids, by_name):
-        known = np.flatnonzero(keys)
-        if len(known):
-            size = labels.max() + 1
-            ends = (labels[known], size + keys[known])
-            shape = (size + keys.max() + 1,) * 2
-            links = sparse.coo_array((np.ones(len(known)), ends), shape)
-            labels = connected_components(links, directed=False)[1][labels]
-    return labels
+    if fields.is_empty():
+        return pl.DataFrame(schema={"row": int, "name": str, "cluster": int, "height": float})
+    register = Register(fields, method, seed, embed)
+    return register.with_clusters(register.resolve())
 
 
 def _people(fields: pl.DataFrame) -> list[Person]:
@@ -140,8 +91,7 @@ def score_clusters(
     `precision`, `recall` and `f` are those of the clusters, and `max_f` is the best F over all cuts
     of the dendrogram. A name is scored if two or more of its records have an author_id.
     """
-    codes = fields["author_id"].rank("dense").cast(pl.Int64).fill_null(-1)
-    labelled = clusters.with_columns(author=codes.gather(clusters["row"])).filter(
+    labelled = clusters.with_columns(author=_author_numbers(fields)[clusters["row"]]).filter(
         pl.col("name").is_not_null() & ((pl.col("author") >= 0).sum().over("name") > 1)
     )
     authors, found, heights = (labelled[key].to_numpy() for key in ("author", "cluster", "height"))
@@ -158,6 +108,22 @@ def score_clusters(
         pl.DataFrame(scores, {"name": str, "metric": str, "value": float}, orient="row"),
         pl.DataFrame(curves, {"name": str, "recall": float, "precision": float}, orient="row"),
     )
+
+
+def pooled_scores(fields: pl.DataFrame, clusters: pl.DataFrame) -> dict[str, dict[str, float]]:
+    """Over all records at once, so that a prolific person weighs more, under whatever names."""
+    authors = _author_numbers(fields)[clusters["row"]].to_numpy()
+    measures = {"pooled": pairwise_scores, "b_cubed": b_cubed_scores}
+    found = clusters["cluster"].to_numpy()
+    return {
+        name: {key: float(value) for key, value in measure(authors, found)._asdict().items()}
+        for name, measure in measures.items()
+        if np.count_nonzero(authors >= 0) > 1
+    }
+
+
+def _author_numbers(fields: pl.DataFrame) -> pl.Series:
+    return fields["author_id"].rank("dense").cast(pl.Int64).fill_null(-1)
 
 
 def summarise_clusters(fields: pl.DataFrame, clusters: pl.DataFrame) -> pl.DataFrame:

@@ -24,6 +24,18 @@ def pairwise_scores(authors: np.ndarray, clusters: np.ndarray) -> PairScores:
     return _scores(_pairs(zip(truth, found, strict=True)), _pairs(found), _pairs(truth))
 
 
+def b_cubed_scores(authors: np.ndarray, clusters: np.ndarray) -> PairScores:
+    """Bagga and Baldwin's: the means of each record's own precision and recall."""
+    truth, found = authors[authors >= 0], clusters[authors >= 0]
+
+    def sizes(*labels: np.ndarray) -> np.ndarray:
+        groups = np.unique(np.column_stack(labels), axis=0, return_inverse=True)[1].ravel()
+        return np.bincount(groups)[groups]
+
+    precision, recall = (np.mean(sizes(truth, found) / sizes(whole)) for whole in (found, truth))
+    return PairScores(precision, recall, 2 * precision * recall / (precision + recall))
+
+
 def scores_at_every_cut(authors: np.ndarray, heights: np.ndarray) -> PairScores:
     """From all records apart to all together, with merges of equal height taken at once.
 

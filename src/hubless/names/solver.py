@@ -16,13 +16,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from hubless.names.descent import descend
 from hubless.names.kernels import Kernel, Rows
 from hubless.search.compiling import compiled
 
 BLOCK_ENTRIES = 1 << 20
 FIRST_PAIRS = 2500
 ROUGH_ROUNDS = 5
-STEPS_PER_PAIR = 200
 # Two rows count as one point where ‖δ‖² is within rounding of their squared norms.
 SAME_POINT = 1e-13
 
@@ -63,7 +63,7 @@ def solve(
         # Precision is wasted while the set is still far from complete.
         rough = rounds <= ROUGH_ROUNDS and len(check.violators) > len(pairs) // 4
         goal = max(tol, 0.03) if rough else tol / 2
-        norm, worst = _descend(kernel(X[rows], X[rows]), first, second, alpha, C, goal)
+        norm, worst = descend(kernel(X[rows], X[rows]), first, second, alpha, C, goal)
         pairs, alpha = pairs[alpha > 0], alpha[alpha > 0]
         check = _check_all_pairs(X, kernel, cannot_link, pairs, alpha, tol)
         converged = worst <= tol and not len(check.violators)
@@ -86,44 +86,6 @@ def laplacian(pairs: np.ndarray, alpha: np.ndarray) -> tuple[np.ndarray, sparse.
         shape=(len(pairs), len(rows)),
     )
     return rows, sparse.csr_array(incidence.T @ (incidence * alpha[:, None]))
-
-
-@compiled(fastmath={"contract", "reassoc"})
-def _descend(
-    gram: np.ndarray, first: np.ndarray, second: np.ndarray, alpha: np.ndarray, C: float, tol: float
-) -> tuple[float, float]:
-    """Improve `alpha` in place. Returns ‖A‖² and the worst violation left."""
-    size = len(alpha)
-    gradient = np.ones(size)  # 1 − δᵀAδ
-    along = np.empty(len(gram))
-
-    def move(pair: int, step: float) -> None:
-        a, b = gram[first[pair]], gram[second[pair]]
-        for row in range(len(along)):
-            along[row] = a[row] - b[row]
-        for other in range(size):
-            product = along[first[other]] - along[second[other]]
-            gradient[other] -= step * product * product
-
-    for pair in range(size):
-        if alpha[pair] > 0:
-            move(pair, alpha[pair])
-
-    steps = 0
-    while True:
-        violation = np.where(gradient > 0, gradient * (alpha < C), -gradient * (alpha > 0))
-        worst = violation.max()
-        if not worst > tol or steps > STEPS_PER_PAIR * max(size, 1000):
-            return (alpha * (1 - gradient)).sum(), worst
-        # A step costs a pass over the set, so it goes only to the pairs that are far off.
-        for pair in range(size):
-            if violation[pair] > worst / 2 and abs(gradient[pair]) > worst / 2:
-                i, j = first[pair], second[pair]
-                curvature = (gram[i, i] + gram[j, j] - 2 * gram[i, j]) ** 2
-                moved = min(max(alpha[pair] + gradient[pair] / curvature, 0.0), C)
-                move(pair, moved - alpha[pair])
-                alpha[pair] = moved
-                steps += 1
 
 
 def _check_all_pairs(

@@ -1,37 +1,31 @@
 """Summarise each person found, so that a user can check the result."""
 
-import numpy as np
 import polars as pl
 
 from hubless.names.evidence import years
 
 SHOWN = 5
 MAX_ROWS_LISTED = 1000
-
-
-def doubtful_rows(clusters: pl.DataFrame, height: float) -> pl.DataFrame:
-    """Return the rows outside each cluster's core, which is its largest part below `height`."""
-    parts = clusters.with_columns(part=(pl.col("height") > height).cum_sum())
-    sized = parts.with_columns(size=pl.len().over("part"))
-    core = pl.col("part").get(pl.col("size").arg_max()).over("cluster")
-    return sized.filter(pl.col("part") != core).select(clusters.columns)
+DOUBTFUL = 0.5  # confidence
 
 
 def summarise_people(
-    fields: pl.DataFrame, clusters: pl.DataFrame, doubtful: pl.DataFrame | None
+    fields: pl.DataFrame, results: pl.DataFrame, changes: pl.DataFrame
 ) -> pl.DataFrame:
-    """Each cluster's spellings, years and main co-authors and venues, and its `doubtful` rows.
+    """Each person's spellings, years, main co-authors and venues, and doubtful rows.
 
-    Rows are counted from 1, among those of `clusters` in the order of the input.
+    `results` has the output's rows in order, which are counted from 1.
     """
-    in_order = clusters.sort("row")
+    in_order = results.filter(~pl.col("is_repeat") | pl.col("cluster").is_first_distinct())
     records = fields[in_order["row"]].with_columns(
         in_order["cluster"],
+        in_order["person"],
         pl.col("name").str.strip_chars("{}"),
         block=in_order["name"],
         year=pl.Series(years(fields["year"].gather(in_order["row"]))).fill_nan(None).cast(pl.Int64),
     )
     people = records.group_by("cluster", maintain_order=True).agg(
+        person=pl.col("person").first(),
         name=pl.col("block").first(),
         records=pl.len(),
         first_year=pl.col("year").min(),
@@ -48,12 +42,14 @@ def summarise_people(
             listed[f"{field}s"] = records.select("cluster", field)
     for title, values in listed.items():
         people = people.join(_commonest(values, title), "cluster", "left", maintain_order="left")
-    if doubtful is None:
-        return people
-    numbers = pl.Series(np.searchsorted(in_order["row"], doubtful["row"]) + 1)
-    rows = pl.col("row").sort().head(MAX_ROWS_LISTED).cast(pl.String).str.join(" ")
-    by_cluster = doubtful.with_columns(row=numbers).group_by("cluster")
-    doubts = by_cluster.agg(doubtful=pl.len(), doubtful_rows=rows)
+    for change, moves in changes.partition_by("change", as_dict=True).items():
+        sources = pl.col("previous").str.join(" ").alias(f"{change[0]}_from")
+        people = people.join(
+            moves.group_by("person").agg(sources), "person", "left", maintain_order="left"
+        )
+    doubtful = results.with_row_index("number", 1).filter(pl.col("confidence") < DOUBTFUL)
+    rows = pl.col("number").head(MAX_ROWS_LISTED).cast(pl.String).str.join(" ")
+    doubts = doubtful.group_by("cluster").agg(doubtful=pl.len(), doubtful_rows=rows)
     people = people.join(doubts, "cluster", "left", maintain_order="left")
     return people.with_columns(pl.col("doubtful").fill_null(0))
 

@@ -13,7 +13,7 @@ from sklearn.utils.extmath import randomized_svd
 from hubless.names.weighting import frequencies, log_tfidf, membership, smooth_idf, unit_rows
 
 MAX_DIMENSIONS = 200
-FEW_AUTHORS = 30
+FEW_AUTHORS = 60
 MAX_DOCUMENTS = 40_000
 MAX_TOKENS = 50_000
 

@@ -58,13 +58,15 @@ def cut_tree(distances: np.ndarray, linkage: str, cut: float, signatures: np.nda
 @compiled()
 def link_sets(
     distances: np.ndarray, counts: np.ndarray, sizes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """As `link` with average linkage, for many blocks of `counts` sets with `sizes` members.
 
+    The third array has the pairs of members that each merge links.
     `distances` is in the order of `BlockPairs`, and is overwritten: SciPy's linkage would need
     every member's distances, and four times the bytes for each. Hence this nearest-neighbour chain.
     """
     sizes, heights = sizes.astype(np.float64), np.full(len(sizes), np.inf)
+    linked = np.zeros(len(sizes))
     # A cluster is known by its first leaf. `after` chains its leaves, up to `last`.
     after, last = np.full(len(sizes), -1), np.arange(len(sizes))
     order, chain = np.empty(len(sizes), np.int64), np.empty(len(sizes), np.int64)
@@ -92,6 +94,7 @@ def link_sets(
                 if size[other] and other != a and other != b:
                     at = _at(a, other)
                     lower[at] = (1 - share) * lower[at] + share * lower[_at(b, other)]
+            linked[first + b] = size[a] * size[b]
             size[a], size[b] = size[a] + size[b], 0
             heights[first + b], after[last[first + a]] = least, first + b
             last[first + a] = last[first + b]
@@ -99,7 +102,7 @@ def link_sets(
         for place in range(first, first + n):
             order[place], leaf = leaf, after[leaf]
         first, done = first + n, done + len(lower)
-    return order, heights[order]
+    return order, heights[order], linked[order]
 
 
 @compiled()

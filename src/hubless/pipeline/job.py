@@ -64,12 +64,6 @@ class Job:
         self._files[name] = given
         return given
 
-    def plugins(self) -> dict[str, Any]:
-        """Import those of the param `plugins`."""
-        from hubless.pipeline.plugins import import_plugins
-
-        return dict(import_plugins(self.params["plugins"], self.data_dir))
-
     def notes(self, **facts: Any) -> dict[str, Any]:
         """Return the metadata for an output: how it was made, and any other `facts`."""
         used = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import polars as pl
 
 from hubless.errors import InputError
 from hubless.formats import limits
-from hubless.formats.items import simplify
+from hubless.formats.items import find_heading, simplify
 from hubless.formats.parquet import is_parquet, reading_parquet
 from hubless.formats.records import columns as table
 from hubless.formats.records import tagged
@@ -59,24 +59,53 @@ def read_records(
         head, ending = stream.peek(), content_ending(path)
         if ending == ".xml" or _XML.match(head):
             return _from_papers(_read_xml(path, stream, keep))
-        if is_parquet(head):
-            return _from_table(path, _read_parquet(path, stream), keep, named)
-        if entries := typed_rows(path, stream, encoding):
-            cells = list(map(table.flattened, entries))
-            header = list(dict.fromkeys(chain(*cells)))
-            rows = _as_frame(
-                path, header, ([row.get(name, "") for name in header] for row in cells)
-            )
-            return _from_table(path, rows, keep, named)
-        text = decode(path, read_whole(path, stream, limits.MAX_TABLE_BYTES), encoding)
+        text = _table_or_text(path, stream, encoding)
+    if not isinstance(text, str):
+        return _from_table(path, text, keep, named)
     if (papers := _read_entries(path, text, ending)) is not None:
         return _from_papers(author_rows(path, papers, keep))
-    lines = lines_of(path, (text[at : at + 2**20] for at in range(0, len(text), 2**20)))
     if _EMBASE_BY_ROW.search(text[:HEAD_CHARACTERS]):
-        return _from_table(path, table.transpose_embase(path, lines), keep, named)
-    known = table.KNOWN | set(map(simplify, named.values()))
-    rows = _as_frame(path, *read_headed(path, lines, lambda cell: simplify(cell[:200]) in known))
-    return _from_table(path, rows, keep, named)
+        return _from_table(path, table.transpose_embase(path, _lines(path, text)), keep, named)
+    return _from_table(path, _delimited(path, text, {*table.KNOWN, *named.values()}), keep, named)
+
+
+def read_columns(
+    path: StrPath, headings: Sequence[str], encoding: str | None = None
+) -> pl.DataFrame:
+    """A table that must have these `headings`, which it gets as they are spelt here, as text."""
+    with open_content(path) as stream:
+        read = _table_or_text(path, stream, encoding)
+    rows = _delimited(path, read, headings) if isinstance(read, str) else read
+    found = {heading: find_heading(rows.columns, [heading]) for heading in headings}
+    if missing := [heading for heading in headings if not found[heading]]:
+        raise InputError(
+            f"{path}: has no column called {missing[0]}. It needs {', '.join(headings)}."
+        )
+    rows = rows.rename({str(written): heading for heading, written in found.items()})
+    return rows.with_columns(table.tidy(as_text(rows[heading])) for heading in headings)
+
+
+def _table_or_text(
+    path: StrPath, stream: io.BufferedReader, encoding: str | None
+) -> pl.DataFrame | str:
+    if is_parquet(stream.peek()):
+        return _read_parquet(path, stream)
+    if entries := typed_rows(path, stream, encoding):
+        cells = list(map(table.flattened, entries))
+        header = list(dict.fromkeys(chain(*cells)))
+        return _as_frame(path, header, ([row.get(name, "") for name in header] for row in cells))
+    return decode(path, read_whole(path, stream, limits.MAX_TABLE_BYTES), encoding)
+
+
+def _lines(path: StrPath, text: str) -> Iterator[str]:
+    return lines_of(path, (text[at : at + 2**20] for at in range(0, len(text), 2**20)))
+
+
+def _delimited(path: StrPath, text: str, headings: Iterable[str]) -> pl.DataFrame:
+    known = set(map(simplify, headings))
+    return _as_frame(
+        path, *read_headed(path, _lines(path, text), lambda cell: simplify(cell[:200]) in known)
+    )
 
 
 def _read_xml(path: StrPath, stream: io.BufferedReader, keep: Keep | None) -> pl.DataFrame:
@@ -153,7 +182,8 @@ def _from_papers(fields: pl.DataFrame) -> Records:
     fields = fields.with_columns(table.tidy(fields[field]) for field in ("name", "title", "venue"))
     # The braces that mark an organisation are no part of its name.
     unmarked = pl.col("name", "coauthors").str.replace_all(r"\{([^{};]*)\}", "$1")
-    return Records(fields.select(short).with_columns(unmarked), fields)
+    rows = fields.select(short).with_columns(unmarked, pl.col("^position$").cast(pl.Int64))
+    return Records(rows, fields)
 
 
 def _read_parquet(path: StrPath, stream: io.BufferedReader) -> pl.DataFrame:

@@ -48,6 +48,7 @@ def read_entries(path: StrPath, text: str) -> Iterator[Paper]:
         venue = next(filter(None, map(fields.get, VENUE_FIELDS)), "")
         usual = {
             "record_id": key,
+            "doi": re.sub(r"[\\{}]", "", own.get("doi", "")),
             "title": _plain(own.get("title", "")),
             "venue": _plain(venue),
             "year": fields.get("year") or fields.get("date", ""),

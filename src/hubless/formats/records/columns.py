@@ -12,7 +12,14 @@ from hubless.errors import InputError, unknown
 from hubless.formats.items import simplify
 from hubless.formats.records import bylines
 from hubless.formats.records.headings import CUMULATIVE, PLAIN, TABLES, Headings
-from hubless.formats.records.papers import FIELDS, TEXT_FIELDS, Paper, make_paper, without_empty
+from hubless.formats.records.papers import (
+    FIELDS,
+    TEXT_FIELDS,
+    Paper,
+    bare_doi,
+    make_paper,
+    without_empty,
+)
 from hubless.formats.rows import cell_text
 from hubless.formats.spreadsheets import as_text
 from hubless.formats.streams import StrPath
@@ -72,7 +79,9 @@ def author_records(fields: pl.DataFrame) -> pl.DataFrame:
         ";".join(filter(bylines.is_real_name, bylines.split_byline(cell, by_commas))) or None
         for cell in cells
     ]
-    others = [field for field in TEXT_FIELDS if field in fields.columns and field not in FIELDS]
+    others = [f for f in (*TEXT_FIELDS, "doi") if f in fields.columns and f not in FIELDS]
+    if "doi" in others:
+        fields = fields.with_columns(bare_doi())
     return without_empty(fields.select(*FIELDS, *others)).with_columns(
         pl.col("coauthors").replace(cells, pl.Series(joined, dtype=pl.String)),
         # pandas writes 1997 as 1997.0 when some years are missing.
@@ -174,7 +183,9 @@ def _find_columns(
     for headings in (export, PLAIN):
         for field, options in headings.items():
             held = [present[key] for key in map(simplify, options) if key in present]
-            if field not in found and (free := [c for c in held if c not in taken]):
+            if field not in found and (
+                free := [c for c in held if c not in taken or field == "doi"]
+            ):
                 found[field] = free
         taken.update(*(found[field] for field in found if field != "run_together"))
     return found

@@ -54,6 +54,7 @@ def _publications(
         if any(map(keep or bool, names)):
             shared = {
                 "record_id": element.get("key"),
+                "doi": " ".join(map(text_of, element.iterchildren("ee"))),
                 "title": first_text(element, "title"),
                 "venue": first_text(element, *VENUE_TAGS),
                 "year": first_text(element, "year"),

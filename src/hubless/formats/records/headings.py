@@ -13,6 +13,7 @@ PLAIN: Headings = {
     "authors": ("authors", "author", "author names", "author list", "creators", "creator"),
     "author_id": ("author_id", "author ids"),
     "record_id": ("record_id", "id", "key", "paper id", "doi"),
+    "doi": ("doi",),
     "title": ("title", "paper title", "article title", "document title"),
     "venue": ("venue", "journal", "booktitle", "source title", "publication title", "conference"),
     "year": ("year", "publication year", "publication date", "date"),
@@ -27,6 +28,7 @@ WEB_OF_SCIENCE: Headings = {
     "authors": ("AF", "AU", "BF", "BA"),
     "organisations": ("CA", "GP"),
     "record_id": ("UT", "DI"),
+    "doi": ("DI",),
     "title": ("TI",),
     "venue": ("SO", "CT"),
     "year": ("PY", "EA", "PD"),
@@ -90,6 +92,7 @@ TABLES: dict[str, Headings] = {
     "Springer": {
         "run_together": ("Authors",),
         "record_id": ("Item DOI",),
+        "doi": ("Item DOI",),
         "title": ("Item Title",),
         "venue": ("Publication Title", "Book Series Title"),
     },
@@ -123,7 +126,11 @@ TABLES: dict[str, Headings] = {
         "affiliation": ("author.affiliation.name",),
         "orcid": ("author.ORCID",),
     },
-    "Semantic Scholar": {"authors": ("authors.name",), "author_id": ("authors.authorId",)},
+    "Semantic Scholar": {
+        "authors": ("authors.name",),
+        "author_id": ("authors.authorId",),
+        "doi": ("externalIds.DOI",),
+    },
     "PubMed": {"record_id": ("PMID",), "venue": ("Journal/Book",)},
     "Web of Science": WEB_OF_SCIENCE,
     "Web of Science, from Excel": {
@@ -141,6 +148,7 @@ TABLES: dict[str, Headings] = {
 RIS: Headings = {
     "authors": ("AU", "A1"),
     "record_id": ("ID", "AN", "DO"),
+    "doi": ("DO",),
     "title": ("TI", "T1", "CT"),
     "venue": ("JF", "T2", "JO", "JA", "BT", "J2", "J1", "C3", "PB"),
     "year": ("PY", "Y1", "DA"),
@@ -152,6 +160,7 @@ RIS: Headings = {
 
 MEDLINE: Headings = {
     "record_id": ("PMID",),
+    "doi": ("AID", "LID"),
     "title": ("TI", "BTI", "TT"),
     "venue": ("JT", "TA", "BTI"),
     "year": ("DP",),
@@ -161,6 +170,7 @@ MEDLINE: Headings = {
 
 REFER: Headings = {
     "record_id": ("M", "R"),
+    "doi": ("R",),
     "title": ("T",),
     "venue": ("J", "B", "I"),
     "year": ("D", "8"),
@@ -172,6 +182,7 @@ REFER: Headings = {
 # Paths within an entry. PubMed's are by MEDLINE's tags.
 PUBMED_XML: Headings = {
     "PMID": ("*/PMID",),
+    "AID": ("*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi']"),
     "TI": (".//ArticleTitle", ".//BookTitle", ".//VernacularTitle"),
     "JT": (".//Journal/Title", ".//MedlineTA", ".//BookTitle"),
     "DP": (".//PubDate/Year", ".//PubDate/MedlineDate"),
@@ -181,6 +192,7 @@ PUBMED_XML: Headings = {
 }
 ENDNOTE_XML: Headings = {
     "record_id": ("accession-num", "electronic-resource-num", "rec-number"),
+    "doi": ("electronic-resource-num",),
     "title": ("titles/title",),
     "venue": ("titles/secondary-title", "periodical/full-title", "publisher"),
     "year": ("dates/year", "dates/pub-dates/date"),

@@ -1,7 +1,9 @@
 """Entries of a bibliography, as one record for each of their authors."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from hashlib import blake2b
 from itertools import islice
 from typing import NamedTuple
 
@@ -30,7 +32,7 @@ Keep = Callable[[str], bool]
 
 class Paper(NamedTuple):
     names: list[str]
-    shared: Mapping[str, str | None]  # record_id, title, venue, year, and `PAPER_FIELDS`
+    shared: Mapping[str, str | None]  # record_id, doi, title, venue, year, and `PAPER_FIELDS`
     own: Mapping[str, Values]  # author_id and `AUTHOR_FIELDS`, an item for each name
 
 
@@ -60,9 +62,10 @@ def make_paper(names: list[str], fields: Mapping[str, str | None]) -> Paper:
 
 
 def author_rows(path: StrPath, papers: Iterable[Paper], keep: Keep | None) -> pl.DataFrame:
-    """A row for each author that `keep` accepts. `record_id` is the entry's key, or its number."""
-    schema = dict.fromkeys(FIELDS + AUTHOR_FIELDS + PAPER_FIELDS, pl.String)
-    shared = ("record_id", "title", "venue", "year", *PAPER_FIELDS)
+    """A row for each author that `keep` accepts, with their `position` in the byline, from 1."""
+    schema = dict.fromkeys((*FIELDS, "doi", "position", *AUTHOR_FIELDS, *PAPER_FIELDS), pl.String)
+    shared = ("record_id", "title", "venue", "year", "doi", *PAPER_FIELDS)
+    made_up: Counter[str] = Counter()
     frame, entries, anonymous, crowded = pl.DataFrame(schema=schema), enumerate(papers, 1), [], 0
     number = 0
     while batch := list(islice(entries, BATCH_PAPERS)):
@@ -70,7 +73,8 @@ def author_rows(path: StrPath, papers: Iterable[Paper], keep: Keep | None) -> pl
         authors: dict[str, Values] = {field: [] for field in schema if field not in shared}
         of_paper: list[int] = []
         for number, paper in batch:
-            key = paper.shared.get("record_id") or str(number)
+            cells = [paper.shared.get(field) or None for field in shared]
+            key = cells[0] or f"entry {number}"
             limits.check_count(f"{path}, {key}", len(paper.names), limits.MAX_AUTHORS, "authors")
             places = [place for place, name in enumerate(paper.names) if is_real_name(name)]
             if not places:
@@ -78,10 +82,10 @@ def author_rows(path: StrPath, papers: Iterable[Paper], keep: Keep | None) -> pl
             crowded += len(places) > MAX_COAUTHORS + 1
             count = _add_authors(authors, paper, places, keep)
             of_paper += [len(texts)] * count
-            texts.append([key, *(paper.shared.get(field) or None for field in shared[1:])])
+            texts.append([cells[0] or content_id([*paper.names, *cells[1:4]], made_up), *cells[1:]])
         # Gathered, not repeated, so that a paper's authors share one copy of its abstract.
         common = pl.DataFrame(texts, dict.fromkeys(shared, pl.String), orient="row")
-        common = common[pl.Series(of_paper, dtype=pl.UInt32)]
+        common = common.with_columns(bare_doi())[pl.Series(of_paper, dtype=pl.UInt32)]
         own = pl.DataFrame(authors, dict.fromkeys(authors, pl.String))
         frame.vstack(own.hstack(common).select(*schema), in_place=True)
         limits.check_count(path, len(frame), limits.MAX_RECORDS, "records")
@@ -100,6 +104,19 @@ def author_rows(path: StrPath, papers: Iterable[Paper], keep: Keep | None) -> pl
     return without_empty(frame)
 
 
+def content_id(texts: Iterable[str | None], seen: Counter[str]) -> str:
+    """An id that stays the same wherever the record stands. An exact repeat is also numbered."""
+    content = "\n".join(text or "" for text in texts).encode(errors="replace")
+    seen[key := f"r{blake2b(content, digest_size=6).hexdigest()}"] += 1
+    return key if seen[key] == 1 else f"{key}-{seen[key]}"
+
+
+def bare_doi() -> pl.Expr:
+    """The column `doi` in lower case, without the address or label that may stand around it."""
+    text = pl.col("doi").str.to_lowercase().str.replace_all("%2f", "/")
+    return text.str.extract(r"(10\.\d+(?:\.\d+)*/\S+)").str.strip_chars_end(".,;")
+
+
 def without_empty(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.select(c.name for c in frame if c.name in FIELDS or c.null_count() < len(c))
 
@@ -113,6 +130,7 @@ def _add_authors(
         first = max(0, min(at - MAX_COAUTHORS // 2, len(names) - MAX_COAUTHORS - 1))
         others = names[first:at] + names[at + 1 : first + MAX_COAUTHORS + 1]
         columns["name"].append(names[at])
+        columns["position"].append(str(places[at] + 1))
         columns["coauthors"].append(";".join(others) or None)
     for field in ("author_id", *AUTHOR_FIELDS):
         values = paper.own.get(field)

@@ -45,7 +45,6 @@ class SelectionRow(NamedTuple):
 class _CrossValidation:
     """Each method's average precisions on the folds that it has run, and the queries' groups."""
 
-    default: Method  # what is preferred where the pairs do not decide
     precisions: dict[Method, list[np.ndarray]] = field(default_factory=dict)
     groups: list[np.ndarray] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # for each mapping, the reason
@@ -56,7 +55,6 @@ class _CrossValidation:
         """A sort key that puts simpler methods first. An earlier criterion outweighs the later."""
         entry = MAPPINGS[method.mapping]
         return (
-            method != self.default,
             entry.needs_pairs,
             not entry.one_space,
             entry.is_costly,
@@ -81,11 +79,14 @@ class _CrossValidation:
         """In one space, a learned method must significantly beat those that need no pairs.
 
         Among dozens of learned methods, one is likely to do best on a few pairs by luck alone.
+        For the same reason, those must significantly beat the plain cosine.
         """
         unpaired = [method for method in methods if not MAPPINGS[method.mapping].needs_pairs]
         if not unpaired:
             return methods
         default = self.within_one_error(unpaired)[0]
+        if DO_NOTHING in methods and not self.difference(default, DO_NOTHING).is_significant():
+            default, unpaired = DO_NOTHING, [DO_NOTHING]
         return [m for m in methods if m in unpaired or self.difference(m, default).is_significant()]
 
     def worth_another_fold(self, methods: list[Method]) -> list[Method]:
@@ -161,12 +162,12 @@ class _CrossValidation:
 
 
 def choose(
-    folds: Sequence[InnerFold], only: str | None = None, default: Method = SIMPLEST
+    folds: Sequence[InnerFold], only: str | None = None
 ) -> tuple[Method, list[SelectionRow]]:
     """The chosen method, and how each method did, best first. `only` fixes the correction."""
     if not folds:
         return SIMPLEST, [SelectionRow(str(SIMPLEST), "chosen: too few pairs to compare methods")]
-    results, left = _CrossValidation(default), list[Method]()
+    results, left = _CrossValidation(), list[Method]()
     for fold in folds:
         results.groups.append(fold.groups)
         scored = results.next_fold(fold, left) if left else results.first_fold(fold, only)
