@@ -4,10 +4,9 @@ from hubless.pipeline.job import running
 
 with running(snakemake) as job:
     import polars as pl
-    import pyarrow as pa
 
     from hubless.evaluation.measures import measure, measure_distinct, measure_search
-    from hubless.formats.artefacts import read_table, write_table
+    from hubless.formats.artefacts import read_table, with_plain_strings, write_table
     from hubless.formats.folds import read_scores
     from hubless.formats.spaces import read_keys
 
@@ -33,5 +32,4 @@ with running(snakemake) as job:
                 if value is not None
             ]
     table = pl.DataFrame(rows, infer_schema_length=None).to_arrow()
-    plain = [f.with_type(pa.string()) if f.type == pa.large_string() else f for f in table.schema]
-    write_table(job.output.measures, table.cast(pa.schema(plain)), job.notes())
+    write_table(job.output.measures, with_plain_strings(table), job.notes())

@@ -218,6 +218,20 @@ def test_an_export_given_twice_gives_the_same_people():
     assert twice.people.equals(hubless.disambiguate(export).people)
 
 
+def test_one_title_by_two_people_is_two_papers():
+    names = ["John Smith", "Jane Smith", "Smith J."]
+    papers = pl.DataFrame({"authors": names, "title": "Book review", "year": "2020"})
+    with pytest.warns(HublessWarning, match="1 entries repeat"):
+        assert hubless.disambiguate(papers).records["name"].to_list() == names[:2]
+
+
+def test_a_table_of_authors_keeps_its_repeats_and_counts_them_once():
+    with pytest.warns(HublessWarning, match="repeat"):
+        result = hubless.disambiguate(pl.concat([RECORDS, RECORDS[:5]]), decisions((0, 9, True)))
+    assert (len(result.records), result.people["records"].sum()) == (125, 120)
+    assert result.records["person"][[0, 9, 120]].n_unique() == 1
+
+
 def test_b_cubed():
     scores = b_cubed_scores(np.array([0, 0, 0, 1, -1]), np.array([0, 0, 1, 1, 1]))
     assert scores[:2] == pytest.approx((3 / 4, (2 / 3 + 2 / 3 + 1 / 3 + 1) / 4))

@@ -16,6 +16,12 @@ NOTES_KEY = b"hubless"
 Notes = Mapping[str, Any]
 
 
+def with_plain_strings(table: pa.Table) -> pa.Table:
+    """polars gives `large_string`, where the documented results have `string`."""
+    fields = (f.with_type(pa.string()) if f.type == pa.large_string() else f for f in table.schema)
+    return table.cast(pa.schema(fields))
+
+
 def write_table(
     path: str | os.PathLike[str], table: pa.Table, notes: Notes | None = None, **options: Any
 ) -> None:

@@ -18,6 +18,7 @@ from hubless.formats.records.papers import content_id
 from hubless.formats.spreadsheets import as_text
 from hubless.names.parsing import fold
 from hubless.names.people import parse_name, parse_names
+from hubless.names.spellings import Kind, agreement
 
 RESULT_COLUMNS = ("cluster", "person", "confidence")
 AMBIGUOUS = -1
@@ -28,6 +29,7 @@ class Authorships:
 
     A table with a row for each author keeps all its rows. `firsts` gives each row the first that is
     the same author of the same paper, and `repeats` counts the papers that were there before.
+    `twins` are the pairs of such rows that a decision cannot tell apart.
     """
 
     def __init__(
@@ -52,8 +54,12 @@ class Authorships:
         is_first = firsts == np.arange(len(firsts))
         kept = is_first | np.array(["position" not in part.fields for part in parts])[files]
         places = np.cumsum(kept) - 1
-        self._all_keys = _keys(fields).with_columns(row=places[firsts])
-        self.firsts, self.keys = places[firsts][kept], _keys(fields).filter(kept)
+        keys = _keys(fields)
+        is_twin = (keys.hash_rows() == keys[firsts].hash_rows()).to_numpy()
+        named = np.where(kept & ~is_twin, places, places[firsts])
+        self._all_keys = keys.with_columns(row=named)
+        self.firsts, self.keys = places[firsts][kept], keys.filter(kept)
+        self.twins = [(row, one) for row, one in enumerate(named[kept].tolist()) if row != one]
         if not kept.all():  # What only a repeat says, such as an ORCID or a given name, is kept.
             group = pl.Series(np.where(kept, np.arange(len(kept)), firsts))
             filled = pl.all().backward_fill().over(group)
@@ -147,5 +153,9 @@ def _first_mentions(fields: pl.DataFrame, files: np.ndarray) -> tuple[np.ndarray
         paper=pl.Series(papers, dtype=pl.Int64).gather(table["entry"]),
         namesake=pl.int_range(pl.len()).over("entry", "block"),
     ).with_columns(first=pl.col("row").first().over("paper", "block", "namesake"))
-    repeated = table.filter(pl.col("first") != pl.col("row"))["entry"].n_unique()
-    return table["first"].to_numpy(), repeated
+    firsts = table["first"].to_numpy().astype(int)
+    rows = np.flatnonzero(firsts != np.arange(len(firsts)))
+    for row, *pair in zip(rows, names[rows], names[firsts[rows]], strict=True):
+        if agreement(*map(people.__getitem__, pair)).kind == Kind.CONFLICTING:
+            firsts[row] = row  # John Smith's "Book review" is not Jane Smith's
+    return firsts, table.filter(firsts != np.arange(len(firsts)))["entry"].n_unique()

@@ -114,7 +114,7 @@ def disambiguate(
         pl.Series("cluster", number_values(found.clusters[rows].tolist()) + 1),
         ids.gather(found.clusters[rows]),
         pl.Series("confidence", found.confidence[rows].round(4)),
-        is_repeat=authorships.firsts[rows] != rows,
+        mention=authorships.firsts[rows],
     )
     # Scores against the ids that made the clusters would say nothing.
     truth = fields.with_columns(author_id=pl.lit(None, pl.String)) if trust_ids else fields
@@ -146,10 +146,7 @@ def make_register(
     trust_ids: bool,
     method: str = DEFAULT_METHOD,
 ) -> Register:
-    fields, firsts = authorships.fields, authorships.firsts
-    links = [
-        (row, int(firsts[row])) for row in np.flatnonzero(firsts != np.arange(len(firsts))).tolist()
-    ]
+    fields, links = authorships.fields, authorships.twins.copy()
     if trust_ids:
         known = fields.select("author_id").with_row_index("row").drop_nulls()
         if known.is_empty():

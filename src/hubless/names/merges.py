@@ -17,6 +17,7 @@ from hubless.names.weighting import count_matrix
 
 # So many clusters are compared under one key, with or without a co-author. Of more, the largest.
 MAX_HOLDERS = 25
+MAX_TOKENS = 16  # of a cluster, by which others are found
 SPELLINGS = 4  # of a cluster, the commonest
 # For each `Kind`, the log odds that are added to those of the name before anything is learned.
 PRIOR_SHIFTS = np.array([0.0, 0, -2, -4, -7])
@@ -155,5 +156,8 @@ def learn_shifts(merges: Merges, ratios: np.ndarray, decided: np.ndarray) -> np.
 
 
 def _holders(X: sparse.csr_array, token: str) -> pl.DataFrame:
-    clusters, tokens = X.nonzero()
-    return pl.DataFrame({"cluster": clusters.astype(np.int64), token: tokens})
+    """[cluster, token], with each cluster's weightiest tokens."""
+    clusters = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
+    order = np.lexsort((-X.data, clusters))
+    kept = order[np.arange(len(order)) - X.indptr[clusters] < MAX_TOKENS]
+    return pl.DataFrame({"cluster": clusters[kept], token: X.indices[kept]})

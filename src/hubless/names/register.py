@@ -24,14 +24,12 @@ from hubless.names.spellings import Kind, agreement
 from hubless.names.weighting import number_values
 from hubless.progress import report
 
-LEAST_DOUBT = (
-    0.02  # the model may be wrong about any two groups, so large ones are worth a question
-)
+LEAST_DOUBT = 0.02  # the model may be wrong, so any two large groups are worth a question
 UNKNOWN_DOUBT = 0.15  # of a join by a method whose heights are no probabilities
 # The weights in a record's confidence of its joins and of its own likeness to its person. Both are
 # far below 1, since each repeats the other, and the joins were chosen for their high odds.
 CONFIDENCE_WEIGHTS = 0.4, 0.1
-MAX_GROWTH = 3
+MAX_GROWTH = 3  # of a cluster by merges, past which its own evidence no longer speaks for it
 JOIN_SPREAD = 0.5  # of the prior on the log odds that decisions add to the method's joins
 
 Link = tuple[int, int, bool]  # two records, and whether they are one person
@@ -130,7 +128,8 @@ class Register:
         groups.join(zip(rows.tolist(), joins.parents[rows].tolist(), strict=True))
 
         ends = self._centres[merges.small], self._centres[merges.large]
-        parents, odds, sizes = joins.parents.copy(), join_odds, joins.sizes.copy()
+        roots, odds, sizes = np.array(groups.roots), join_odds, joins.sizes.copy()
+        parents = np.where(roots == roots[joins.parents], joins.parents, np.arange(len(roots)))
         likely = np.flatnonzero((merge_odds > 0) & np.isin(merges.kinds, self._automatic))
         for at in likely[np.argsort(-merge_odds[likely], kind="stable")].tolist():
             small, large = (int(end[at]) for end in ends)
@@ -138,16 +137,13 @@ class Register:
             # A few records that could be either of two namesakes must not tie them together.
             size, is_bridge = len(ours), len(ours) > MAX_GROWTH * own_sizes[merges.small[at]]
             if ours is not theirs and not is_bridge and self._may_join(ours, theirs):
-                while (
-                    groups.roots[parents[small]] == groups.roots[small] and parents[small] != small
-                ):
+                while parents[small] != small:
                     small = int(parents[small])
                 groups.join([(small, large)])
                 if groups.roots[small] == groups.roots[large]:
                     parents[small], odds[small], sizes[small] = large, merge_odds[at], size
         clusters = number_values(groups.roots)
 
-        parents = np.where(clusters == clusters[parents], parents, np.arange(len(parents)))
         rows = np.flatnonzero(settled != settled[parents])
         links = pl.DataFrame(
             {"a": rows, "b": parents[rows], "odds": odds[rows], "size": sizes[rows]}

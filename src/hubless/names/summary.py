@@ -14,9 +14,10 @@ def summarise_people(
 ) -> pl.DataFrame:
     """Each person's spellings, years, main co-authors and venues, and doubtful rows.
 
-    `results` has the output's rows in order, which are counted from 1.
+    `results` has the output's rows in order, which are counted from 1. Those with one `mention` are
+    one author of one paper.
     """
-    in_order = results.filter(~pl.col("is_repeat") | pl.col("cluster").is_first_distinct())
+    in_order = results.filter(pl.struct("cluster", "mention").is_first_distinct())
     records = fields[in_order["row"]].with_columns(
         in_order["cluster"],
         in_order["person"],

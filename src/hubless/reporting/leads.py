@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from hubless.evaluation.measures import answers_of
-from hubless.formats.artefacts import Notes, read_table, write_table
+from hubless.formats.artefacts import Notes, read_table, with_plain_strings, write_table
 from hubless.formats.folds import FoldScores
 from hubless.matching.selection.comparison import Difference, paired_interval
 from hubless.reporting.experiments import Experiment
@@ -67,7 +67,7 @@ def at_main_points(rows: Sequence[Row], experiments: Sequence[Experiment]) -> Le
 
 def write_leads(path: str, rows: Sequence[Row], notes: Notes) -> None:
     frame = pl.DataFrame(rows, infer_schema_length=None) if rows else pl.DataFrame(schema=SCHEMA)
-    write_table(path, frame.to_arrow(), notes)
+    write_table(path, with_plain_strings(frame.to_arrow()), notes)
 
 
 def read_leads(path: str) -> list[Row]:
