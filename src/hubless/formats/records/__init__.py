@@ -11,7 +11,7 @@ import polars as pl
 
 from hubless.errors import InputError
 from hubless.formats import limits
-from hubless.formats.items import find_heading, simplify
+from hubless.formats.items import simplify
 from hubless.formats.parquet import is_parquet, reading_parquet
 from hubless.formats.records import columns as table
 from hubless.formats.records import tagged
@@ -76,7 +76,8 @@ def read_columns(
     with open_content(path) as stream:
         read = _table_or_text(path, stream, encoding)
     rows = _delimited(path, read, headings) if isinstance(read, str) else read
-    found = {heading: find_heading(rows.columns, [heading]) for heading in headings}
+    present = {simplify(column): column for column in reversed(rows.columns)}
+    found = {h: h if h in rows.columns else present.get(simplify(h)) for h in headings}
     if missing := [heading for heading in headings if not found[heading]]:
         raise InputError(
             f"{path}: has no column called {missing[0]}. It needs {', '.join(headings)}."
