@@ -41,10 +41,17 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "polars", "pyarrow", "pydantic", "snakemake"} & set(loaded.split())
 
 
+def complaints(stderr):
+    """On a busy machine, a line of progress appears too."""
+    return stderr.replace(b"mapping the labels\n", b"")
+
+
 def test_keys_beyond_ascii_pass_through_the_c_locale(start):
     by_argument = start("match", "mödel", *SPACES, "č7", "-k", "1").communicate()
     piped = start("match", "mödel", *SPACES, "-k", "1", stdin=subprocess.PIPE)
-    assert piped.communicate("\ufeffč7\r\n".encode()) == by_argument
+    by_pipe = piped.communicate("\ufeffč7\r\n".encode())
+    assert by_pipe[0] == by_argument[0]
+    assert complaints(by_pipe[1]) == complaints(by_argument[1]) == b""
     assert "č7\t1\tč7\t".encode() in by_argument[0]
 
 
@@ -52,7 +59,7 @@ def test_match_ends_quietly_when_its_reader_leaves(start):
     process = start("match", "mödel", *SPACES, *(f"č{row}" for row in range(400)), "-k", "400")
     assert process.stdout.readline().startswith(b"query")
     process.stdout.close()
-    assert (process.stderr.read(), process.wait()) == (b"", 0)
+    assert (complaints(process.stderr.read()), process.wait()) == (b"", 0)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
