@@ -70,4 +70,8 @@ def _as_parquet(path: StrPath, file: IO[bytes], output: IO[bytes]) -> None:
         is_file = file.read(8) == _ARROW_FILE
         table = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(mapped).read_all()
         table.validate(full=True)
+        if "_view" in str(table.schema):  # which polars writes, and an older pyarrow cannot
+            import polars as pl
+
+            table = pl.DataFrame(table).to_arrow().replace_schema_metadata(table.schema.metadata)
         pq.write_table(table, output, row_group_size=2**14, compression="none")
