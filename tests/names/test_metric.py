@@ -170,9 +170,10 @@ def test_follows_scikit_learn(estimator, check):
 
 @pytest.mark.parametrize("C", [0.001, 1.0])
 def test_the_descent_for_sparse_rows_agrees_with_the_other(C, monkeypatch):
-    X = sparse.random_array((60, 400), density=0.02, rng=np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    X = sparse.csr_array(rng.random((60, 400)) * (rng.random((60, 400)) < 0.02))
     distances = []
     for cost in (0, 10**9):
         monkeypatch.setattr(descent, "SPARSE_COST", cost)
-        distances.append(pdist(CannotLinkMetric(C).fit_transform(X.tocsr(), np.arange(60) % 3)))
+        distances.append(pdist(CannotLinkMetric(C).fit_transform(X, np.arange(60) % 3)))
     np.testing.assert_allclose(*distances, rtol=0.01)

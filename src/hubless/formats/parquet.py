@@ -28,9 +28,10 @@ def reading_parquet(path: StrPath, stream: io.BufferedReader | None = None) -> I
         file = stack.enter_context(open_seekable(path, stream))
         stack.enter_context(reporting_damage(path, pa.ArrowException, KeyError))
         source = stack.enter_context(arrow_file(file.name))
-        # The buffer keeps a large row group from being read all at once.
+        # The buffer keeps a large row group from being read all at once. pyarrow 18 needs it to
+        # hold a page's header, which may quote long texts.
         parquet = pq.ParquetFile(
-            source, page_checksum_verification=True, pre_buffer=False, buffer_size=2**16
+            source, page_checksum_verification=True, pre_buffer=False, buffer_size=2**20
         )
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         unpacked = sum(group.total_byte_size for group in groups)
