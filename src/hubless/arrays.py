@@ -66,6 +66,11 @@ def zero_rows(matrix: np.ndarray) -> np.ndarray:
     return np.concatenate([rows[~matrix[rows].any(axis=1)] for rows in blocks])
 
 
+def refuse_zero_rows(matrix: np.ndarray, name: str) -> None:
+    if len(zeros := zero_rows(matrix)):
+        raise InputError(f"row {zeros[0]} of {name} is all zeros, and would be a hub. Remove it.")
+
+
 def nonzero_rows(matrix: np.ndarray, name: str) -> np.ndarray | None:
     """The other rows, or None if that is all of them."""
     if 0 < len(zeros := zero_rows(matrix)) == len(matrix):

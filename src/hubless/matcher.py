@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from hubless.arrays import as_count, as_matrix, as_seed, require_finite, zero_rows
+from hubless.arrays import as_count, as_matrix, as_seed, refuse_zero_rows, require_finite
 from hubless.errors import InputError, unknown, warn
 from hubless.formats.streams import StrPath
 from hubless.index import recent
@@ -245,10 +245,7 @@ class Matcher(TransformerMixin, BaseEstimator):
         indexed = self._checked(labels, 1, label_keys)
         if not len(indexed):
             raise InputError("labels has no rows, so there is nothing to index.")
-        if len(zeros := zero_rows(indexed[:, : self.model_.dimensions[1]])):
-            raise InputError(
-                f"row {zeros[0]} of labels is all zeros, and would be a hub. Remove it."
-            )
+        refuse_zero_rows(indexed[:, : self.model_.dimensions[1]], "labels")
         return embed(self.model_.require_aligned(), indexed, width)
 
     def save(self, path: StrPath) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from hubless.arrays import as_count, as_matrix, nonzero_rows, require_finite, zero_rows
+from hubless.arrays import as_count, as_matrix, nonzero_rows, refuse_zero_rows, require_finite
 from hubless.errors import InputError
 from hubless.formats.inputs import Vectors, as_space, has_keys
 from hubless.formats.spreadsheets import answers_table
@@ -138,10 +138,7 @@ class Index(VersionedPickle):
         checked, named = self._labels(vectors, "vectors", keys)
         if not len(checked):
             return
-        if len(zeros := zero_rows(checked[:, : self.model.dimensions[1]])):
-            raise InputError(
-                f"row {zeros[0]} of vectors is all zeros, and would be a hub. Remove it."
-            )
+        refuse_zero_rows(checked[:, : self.model.dimensions[1]], "vectors")
         labels = MappedLabels.precise(self.model, checked, self._reference)
         with self._writing:
             named = self._next_numbers(len(checked)) if named is None else named

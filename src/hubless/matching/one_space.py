@@ -31,7 +31,7 @@ def looks_like_one_space(training: Training) -> bool:
     return bool(-np.log(quantiles).mean() > max(MIN_SURPRISE, 1 + 2.5 / len(labels) ** 0.5))
 
 
-def without_pairs(training: Training) -> tuple[Method, str]:
+def _by_sample(training: Training) -> tuple[Method, str]:
     """The method that the sample alone speaks for, and why. In doubt, that is the plain cosine."""
     if lack := _lack_of_sample(training):
         return DO_NOTHING, lack
@@ -56,7 +56,7 @@ def safe_method(asked: Method, training: Training) -> tuple[Method, str]:
         )
     if asked.mapping != AUTO:
         return asked, ""
-    default, reason = training.shared(without_pairs)
+    default, reason = _by_sample(training)
     return Method(default.mapping, asked.correction or default.correction), reason
 
 

@@ -64,8 +64,8 @@ class Experiment:
         """Those that matter to any of the methods."""
         return [key for key in self.sweep if any(key in self._files[one][0] for one in methods)]
 
-    def points(self, method: str) -> list[Point]:
-        keys = self.swept_keys(method)
+    def points(self, *methods: str) -> list[Point]:
+        keys = self.swept_keys(*methods)
         values = product(*(self.sweep[key] for key in keys))
         return [dict(zip(keys, one, strict=True)) for one in values]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,9 +77,7 @@ def _leads_of(experiment: Experiment, seed: int) -> Iterator[Row]:
     baseline, by_class = experiment.baseline, experiment.task == "classes"
     of_baseline = lru_cache(1)(lambda items: experiment.scores(baseline, dict(items)))
     for method in (one for one in experiment.methods if one != baseline):
-        keys = experiment.swept_keys(method, baseline)
-        for values in product(*(experiment.sweep[key] for key in keys)):
-            point = dict(zip(keys, values, strict=True))
+        for point in experiment.points(method, baseline):
             scores = of_baseline(tuple(point.items())), experiment.scores(method, point)
             lead = lead_over(*scores, by_class, seed)._asdict()
             yield {

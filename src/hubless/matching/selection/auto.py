@@ -41,6 +41,18 @@ class SelectionRow(NamedTuple):
     lead: float | None = None
 
 
+def _complexity(method: Method) -> tuple[bool, ...]:
+    """A sort key that puts simpler methods first. An earlier criterion outweighs all later ones."""
+    entry = MAPPINGS[method.mapping]
+    return (
+        entry.needs_pairs,
+        not entry.one_space,
+        entry.is_costly,
+        bool(method.correction),
+        method not in (SIMPLEST, DO_NOTHING),
+    )
+
+
 @dataclass
 class _CrossValidation:
     """Each method's average precisions on the folds that it has run, and the queries' groups."""
@@ -50,17 +62,6 @@ class _CrossValidation:
     skipped: dict[str, str] = field(default_factory=dict)  # for each mapping, the reason
     settings: dict[str, Settings] = field(default_factory=dict)  # for each mapping, as first tuned
     approximate: bool = True
-
-    def complexity(self, method: Method) -> tuple[bool, ...]:
-        """A sort key that puts simpler methods first. An earlier criterion outweighs the later."""
-        entry = MAPPINGS[method.mapping]
-        return (
-            entry.needs_pairs,
-            not entry.one_space,
-            entry.is_costly,
-            bool(method.correction),
-            method not in (SIMPLEST, DO_NOTHING),
-        )
 
     def mean(self, method: Method) -> float:
         return float(np.concatenate(self.precisions[method]).mean())
@@ -73,7 +74,7 @@ class _CrossValidation:
         """The methods within a standard error of the best, by complexity and then by MAP."""
         best = max(methods, key=self.mean)
         close = [method for method in methods if self.difference(method, best).upper_bound(1) >= 0]
-        return sorted(close, key=lambda method: (self.complexity(method), -self.mean(method)))
+        return sorted(close, key=lambda method: (_complexity(method), -self.mean(method)))
 
     def eligible(self, methods: list[Method]) -> list[Method]:
         """In one space, a learned method must significantly beat those that need no pairs.
@@ -99,7 +100,7 @@ class _CrossValidation:
             method
             for method in methods
             if method == preferred
-            or self.complexity(method) < self.complexity(preferred)
+            or _complexity(method) < _complexity(preferred)
             or self.difference(method, preferred).upper_bound(1.5) > MIN_GAIN
         ]
 
