@@ -19,7 +19,8 @@ from hubless.names.questions import Question, as_decision, describe, open_questi
 class Review:
     """Questions on who is who in `records`, whose answers go to the file `decisions` at once.
 
-    The file is created if it is not there. The other arguments are those of `disambiguate`.
+    The file is created if it is not there. `trust_ids`, `random_state`, `columns`, `model` and
+    `encoding` are as in `disambiguate`.
 
     Examples
     --------
