@@ -32,6 +32,7 @@ nav:
       - encode.md
       - search.md
       - serving.md
+      - link.md
       - one-to-one.md
       - neighbours.md
       - zero-shot.md

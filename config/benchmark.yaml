@@ -18,6 +18,9 @@ run:
   - awa
   - awa-glove
   - caltech101
+  - abt-buy
+  - amazon-google
+  - dblp-acm
   - authors-han
   - authors-han-whole
   - authors-kim
@@ -163,6 +166,24 @@ experiments:
     test_classes: images/caltech101/testclasses.txt
     extra_methods: *zero-shot
     note: ResNet-18 features, from a network that has seen some test classes, with GloVe labels.
+  abt-buy:
+    task: linkage
+    left: linkage/abt-buy/left.csv
+    right: linkage/abt-buy/right.csv
+    pairs: linkage/abt-buy/truth.tsv
+    note: Made and labelled by Köpcke, Thor and Rahm.
+  amazon-google:
+    task: linkage
+    left: linkage/amazon-google/left.csv
+    right: linkage/amazon-google/right.csv
+    pairs: linkage/amazon-google/truth.tsv
+    note: Made and labelled by Köpcke, Thor and Rahm.
+  dblp-acm:
+    task: linkage
+    left: linkage/dblp-acm/left.csv
+    right: linkage/dblp-acm/right.csv
+    pairs: linkage/dblp-acm/truth.tsv
+    note: Made and labelled by Köpcke, Thor and Rahm.
   authors-han:
     task: names
     published: dblp

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from hubless.formats.pairs import read_pairs as read_pairs
     from hubless.formats.vectors import read_vectors as read_vectors
     from hubless.index.index import Index as Index
+    from hubless.linking.tables import Linkage as Linkage
+    from hubless.linking.tables import link as link
     from hubless.matcher import Matcher as Matcher
     from hubless.migration.migrate import migrate as migrate
     from hubless.migration.migration import Migration as Migration
@@ -35,6 +37,7 @@ __version__ = "0.4.0"
 _MODULES = {
     "CannotLinkMetric": "names.metric",
     "Index": "index.index",
+    "Linkage": "linking.tables",
     "Matcher": "matcher",
     "Migration": "migration.migration",
     "NeighborsTransformer": "neighbors",
@@ -48,6 +51,7 @@ _MODULES = {
     "evaluate": "evaluation.evaluate",
     "export": "vectors.export",
     "fit": "vectors.fit",
+    "link": "linking.tables",
     "match": "vectors.match",
     "migrate": "migration.migrate",
     "nearest": "search.nearest",

@@ -338,7 +338,7 @@ def all_experiments():
 
 
 def measures_of(name, point):
-    makers = {"names": rules.measure_names, "migration": rules.migrate}
+    makers = {"names": rules.measure_names, "migration": rules.migrate, "linkage": rules.link}
     maker = makers.get(settings.experiments[name].task, rules.measure)
     return experiment_file(maker.output.measures, name, point)
 

@@ -21,6 +21,7 @@ from hubless.cli.encode import encode
 from hubless.cli.evaluation import diagnose, evaluate
 from hubless.cli.fit import fit
 from hubless.cli.index import export, index, search
+from hubless.cli.link import link
 from hubless.cli.match import match
 from hubless.cli.migrate import adapt, halfway, migrate
 from hubless.cli.review import review
@@ -34,6 +35,7 @@ JOBS: dict[str, list[Callable[..., None]]] = {
     "Search without hubs": [build, index, search, export],
     "Name unseen classes": [classify],
     "Change the embedding model": [migrate, adapt, halfway],
+    "Link two tables": [link],
     "Tell authors apart": [disambiguate, review],
 }
 

@@ -41,12 +41,13 @@ class TextColumns(NamedTuple):
 
     Each of `text` is a heading or a template, such as "{class:words} ({kind}). {description}",
     where `:words` puts spaces for hyphens and underscores. Several are joined by spaces. A number
-    from 1 stands for a column of a table with no header.
+    from 1 stands for a column of a table with no header. With `headed`, there surely is a header.
     """
 
     text: Sequence[str] = ()
     key: str | None = None
     class_name: str | None = None
+    headed: bool = False
 
     def named(self) -> list[str]:
         fields = [field[1] for part in self.text for field in _FIELD.finditer(part)]
@@ -104,7 +105,7 @@ def _text_rows(path: StrPath, lines: Iterator[str], columns: TextColumns) -> Ite
     if is_tabbed and all(re.match(r"\S*\d\S*\t", line) for line in filled):
         known = named  # every line starts with an id, even one whose text is a usual heading
     header, rows = read_headed(path, lines, lambda cell: find_heading([cell], known) is not None)
-    if find_heading(header, known) or not header or (columns.text and named):
+    if find_heading(header, known) or not header or columns.headed or (columns.text and named):
         return (dict(zip(header, cells, strict=True)) for cells in rows)
     # What stands in the header's place is the first row.
     first = [header, *islice(rows, SAMPLE_LINES)]
@@ -139,9 +140,7 @@ def _items(
         return
     headings = list(dict.fromkeys(chain.from_iterable(first_rows)))
     class_name = _heading(path, headings, columns.class_name, CLASS_HEADINGS)
-    key = None
-    if columns.key != "none":
-        key = _heading(path, headings, columns.key, KEY_HEADINGS) or _id(path, headings, first_rows)
+    key = key_heading(path, headings, first_rows, columns.key)
     parts = columns.text or _usual_text(path, headings, {key, class_name})
     fields = [m[1] for part in parts if part not in headings for m in _FIELD.finditer(part)]
     fields += [part for part in parts if part in headings or not _FIELD.search(part)]
@@ -176,8 +175,14 @@ def _heading(
     return found
 
 
-def _id(path: StrPath, headings: list[str], rows: list[Cells]) -> str | None:
-    """The one column that is headed as an id and tells the rows apart, such as `doc_id`."""
+def key_heading(
+    path: StrPath, headings: list[str], rows: list[Cells], given: str | None
+) -> str | None:
+    """The given or usual column of keys, or else the one id that tells the `rows` apart."""
+    if given == "none":
+        return None
+    if usual := _heading(path, headings, given, KEY_HEADINGS):
+        return usual
     ids = [one for one in headings if _ID.search(one.strip()) or simplify(one) in ID_HEADINGS]
     distinct = [one for one in ids if len({_cell(row, one) for row in rows} - {""}) == len(rows)]
     if len(found := distinct or [one for one in ids if simplify(one) in ID_HEADINGS]) > 1:

@@ -1,1 +1,1 @@
-"""Evidence from the characters of keys."""
+"""Evidence from words and characters: spelling, BM25 and character n-grams."""

@@ -84,14 +84,20 @@ def _best_view(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, Li
     return max(tried, key=lambda view: view[2].scores.sum())
 
 
-def _views(x: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield both sides centred, and then whitened, which helps translations but harms questions."""
+def centred(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each side less its own mean, at unit length."""
     totals = x.sum(axis=0, dtype=np.float64), y.sum(axis=0, dtype=np.float64)
     common = (totals[0] + totals[1]) / (len(x) + len(y) + MEAN_PRIOR)
     x, y = (
         unit_length(side - ((total + MEAN_PRIOR * common) / (len(side) + MEAN_PRIOR)).astype("f4"))
         for side, total in zip((x, y), totals, strict=True)
     )
+    return x, y
+
+
+def _views(x: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield both sides centred, and then whitened, which helps translations but harms questions."""
+    x, y = centred(x, y)
     yield x, y
     sample = np.vstack([side[evenly_spaced(len(side), SAMPLE)] for side in (x, y)], dtype=float)
     shrinkage = 0.1 + 2 * sample.shape[1] / len(sample)  # whiten less where the vectors are few

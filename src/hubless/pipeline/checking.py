@@ -13,7 +13,7 @@ from hubless.formats.limits import check_config_size
 from hubless.pipeline.config import Config, RunConfig, with_corrections
 from hubless.pipeline.plugins import import_plugins
 
-TASKS = ("synthetic", "pairs", "retrieval", "classes", "migration", "names")
+TASKS = ("synthetic", "pairs", "retrieval", "classes", "migration", "linkage", "names")
 PUBLISHED_NAMES = "dblp"  # Oyama and Tanaka's figures are listed by author, and not by data
 
 

@@ -7,6 +7,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, ValidationInfo
 
 from hubless.errors import InputError, unknown
+from hubless.linking.methods import LINKAGE_METHODS
 from hubless.mappings.registry import Grids, checked_grids
 from hubless.matching.method import CHOOSERS, NO_KEYS, UNPAIRED, WITH_KEYS, Method, Plugins
 from hubless.migration.routes import ROUTES
@@ -131,6 +132,7 @@ class Downloads(Section):
 SOURCE_KEYS = (
     *("corpus", "vectors", "features", "attributes", "texts", "images", "classes"),
     *("pairs", "train_pairs", "test_pairs", "test_classes", "splits", "records", "dtd"),
+    *("left", "right"),
 )
 SPACE_KINDS = ("corpus", "vectors", "features", "attributes", "texts", "images", "model", "builtin")
 ENCODED_KINDS = ("texts", "images")
@@ -236,7 +238,7 @@ class Task(Section):
 
 
 class MatchingTask(Task):
-    """Keys of every task but `names` and `migration`."""
+    """Keys of every task but `names`, `migration` and `linkage`."""
 
     methods: Annotated[list[MethodName], Field(min_length=1)] | None = None
     """Methods that replace the top-level list."""
@@ -374,6 +376,24 @@ class MigrationTask(Task):
         return [self.old, self.new, self.queries, self.old_queries]
 
 
+class LinkageTask(Task):
+    """Two tables linked row to row, by `hubless link` and by TF-IDF with a Hungarian assignment."""
+
+    task: Literal["linkage"]
+    left: Sources
+    """A table with a header."""
+    right: Sources
+    """The table to link it to."""
+    pairs: Sources
+    """The right links, as pairs of keys. They are used only for scoring."""
+    columns: list[str] | None = None
+    """The columns to compare, each as a heading or as `LEFT=RIGHT`. By default all are used."""
+
+    @property
+    def methods(self) -> list[str]:
+        return list(LINKAGE_METHODS)
+
+
 class NamesTask(Task):
     """Records clustered by author, within each name."""
 
@@ -393,7 +413,13 @@ class NamesTask(Task):
 
 
 AnyTask = Annotated[
-    SyntheticTask | PairsTask | RetrievalTask | ClassesTask | MigrationTask | NamesTask,
+    SyntheticTask
+    | PairsTask
+    | RetrievalTask
+    | ClassesTask
+    | MigrationTask
+    | LinkageTask
+    | NamesTask,
     Field(discriminator="task"),
 ]
 
@@ -500,7 +526,7 @@ class RunConfig(Section):
         used = (space for name in self.run for space in self.experiments[name].space_names)
         return {name: self.spaces[name] for name in used}
 
-    def methods_of(self, experiment: MatchingTask | MigrationTask | NamesTask) -> list[str]:
+    def methods_of(self, experiment: AnyTask) -> list[str]:
         extra = experiment.extra_methods if isinstance(experiment, MatchingTask) else []
         spelt = named if isinstance(named := getattr(experiment, "spelling", None), list) else []
         return list(dict.fromkeys([*(experiment.methods or self.methods), *extra, *spelt]))
@@ -534,7 +560,7 @@ class RunConfig(Section):
         methods = self.methods_of(experiment) if asked is True else asked or []
         return [method + WITH_SPELLING for method in dict.fromkeys(methods)]
 
-    def fits_of(self, experiment: MatchingTask | MigrationTask | NamesTask) -> list[str]:
+    def fits_of(self, experiment: AnyTask) -> list[str]:
         """The fits that the experiment's methods share."""
         methods = (name for name in self.methods_of(experiment) if name not in TEXT_METHODS)
         return list(dict.fromkeys(str(Method.of(name).fitted) for name in methods))

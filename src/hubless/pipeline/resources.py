@@ -95,6 +95,8 @@ def need(rule: str, params: Mapping[str, Any], sizes: list[float], folds: int) -
             return Need(400 + 3 * size, 0.003 * paired * folds)
         case "migrate" | "score_texts":
             return Need(1000 + 3 * size, 0.1 * size)
+        case "link":
+            return Need(600 + 150 * size, 1 + 0.5 * size)
         case "cluster":
             return Need(600 + 200 * size, 1 + 10 * size)
         case "tables" | "figures" | "html_report":  # an experiment at a time

@@ -9,6 +9,7 @@ from typing import Any
 
 from hubless.formats.artefacts import read_notes
 from hubless.formats.folds import FoldScores, read_scores
+from hubless.linking.methods import LINKAGE_METHODS
 from hubless.mappings.registry import MAPPINGS
 from hubless.matching.method import Method
 from hubless.migration.routes import ROUTES
@@ -46,7 +47,7 @@ class Experiment:
 
     @property
     def is_matching(self) -> bool:
-        return self.task not in ("names", "migration")
+        return self.task not in ("names", "migration", "linkage")
 
     @property
     def has_two_spaces(self) -> bool:
@@ -88,14 +89,15 @@ class Experiment:
 
     @property
     def main_metric(self) -> str:
-        return {"retrieval": "mrr10", "migration": "mrr10", "names": "f"}.get(self.task, "map")
+        metrics = {"retrieval": "mrr10", "migration": "mrr10", "linkage": "link_f1", "names": "f"}
+        return metrics.get(self.task, "map")
 
     def title_of(self, method: str) -> str:
         """Return the method's display name, which says if it needs all queries or uses labels."""
         if self.is_matching:
             return TEXT_METHODS.get(method) or Method.of(method).title
-        if self.task == "migration":
-            return ROUTES[method]
+        if self.task != "names":
+            return (ROUTES | LINKAGE_METHODS)[method]
         return NAMES_METHODS[method].title + USES_LABELS * NAMES_METHODS[method].uses_labels
 
     def row_title(self, method: str) -> str:
@@ -136,7 +138,8 @@ def experiments_of(described: Mapping[str, Any], files: Any) -> list[Experiment]
     pending = {role: iter(paths) for role, paths in files.items()}
     experiments = [Experiment(name, **about) for name, about in described.items()]
     for experiment in experiments:
-        roles, paths = ["routes" if experiment.task == "migration" else "curves"], experiment.paths
+        roles = {"migration": ["routes"], "names": ["curves"]}.get(experiment.task, [])
+        paths = experiment.paths
         if experiment.task == "names" and "names" in pending:
             paths["names"] = list(islice(pending["names"], len(experiment.seeds)))
         if experiment.is_matching:

@@ -90,7 +90,7 @@ def _on_the_best(experiment: Experiment, measures: Measures) -> str:
     best, metric = best_method(experiment, measures), experiment.main_metric
     figure = f"{measures.mean(experiment.name, best, metric):.{METRICS[metric].decimals}f}"
     verb = "leads with" if experiment.methods[1:] else "reaches"
-    named = {"map": "a MAP", "mrr10": "an MRR@10", "f": "a pairwise F"}[metric]
+    named = {"map": "a MAP", "mrr10": "an MRR@10", "link_f1": "an F1", "f": "a pairwise F"}[metric]
     return f"{experiment.row_title(best)} {verb} {named} of {figure} on {experiment.name}"
 
 
@@ -119,7 +119,11 @@ def _on_names(experiments: Sequence[Experiment], measures: Measures, gains: list
 def _card(experiment: Experiment, measures: Measures) -> dict[str, Any]:
     """Show the two methods that the task compares, if they ran, and the best of all."""
     metric, bars = experiment.main_metric, []
-    pairs = {"names": ("idf", "learned"), "migration": (OLD, HALF_WAY)}
+    pairs = {
+        "names": ("idf", "learned"),
+        "migration": (OLD, HALF_WAY),
+        "linkage": ("tfidf", "link"),
+    }
     compared = pairs.get(experiment.task, (RIDGE_XY, experiment.baseline))
     for method in dict.fromkeys([*compared, best_method(experiment, measures)]):
         if method in experiment.methods:

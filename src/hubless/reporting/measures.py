@@ -32,6 +32,9 @@ METRICS = {
     "harmonic": Metric("Harmonic"),
     "n1": Metric("N₁", 2, lower_is_better=True),
     "n10": Metric("N₁₀", 2, lower_is_better=True),
+    "link_precision": Metric("Precision"),
+    "link_recall": Metric("Recall"),
+    "link_f1": Metric("F1"),
     "max_f": Metric("Maximum F", 3),
     "f": Metric("F at the method's own cut", 3),
 }

@@ -12,6 +12,7 @@ from hubless.reporting.claims_table import claims_tables
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.latex import as_latex
 from hubless.reporting.leads import Row, at_main_points
+from hubless.reporting.linkage_table import linkage_table
 from hubless.reporting.markdown import as_markdown
 from hubless.reporting.matching_tables import MatchingTables
 from hubless.reporting.measures import Measures, Published
@@ -52,6 +53,7 @@ def make_sheets(
         MatchingTables(measures, at_main_points(leads, experiments), published).of(matching)
     )
     results += [migration_table(one, measures) for one in experiments if one.task == "migration"]
+    results += [linkage_table(one, measures) for one in experiments if one.task == "linkage"]
     results += [names_table(one, measures, published) for one in experiments if one.task == "names"]
     fitted = [one for one in matching if one.paths["fits"]]
     sweeps = [sweep_table(one, measures, leads) for one in matching if one.sweep]
