@@ -46,6 +46,12 @@ def test_the_example_is_linked_and_rows_with_no_partner_stay_alone():
     assert pairs(hubless.link(NORTH, SOUTH)) == TRUTH
 
 
+@pytest.mark.parametrize("row", range(0, 20, 4))
+def test_the_rows_that_are_left_over_are_not_linked_by_their_price(row):
+    north = NORTH.with_columns(NORTH["title"].scatter(row, NORTH["title"][row] + " Бусу Немову"))
+    assert pairs(hubless.link(north, SOUTH)) == TRUTH
+
+
 def test_a_link_shows_both_rows_the_evidence_and_the_runner_up():
     links = hubless.link(NORTH, SOUTH)
     tent = links.filter(left="n15").row(0, named=True)

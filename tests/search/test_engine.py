@@ -36,12 +36,14 @@ def problems(draw):
     st.sampled_from([1, 3, 10, 30, 500]),
     st.tuples(st.sampled_from([1, 7, 64]), st.sampled_from([3, 64, 130, 1024])),
     st.integers(1, 3),
+    st.booleans(),
 )
-def test_top_k_and_ranks_equal_the_float64_reference(problem, k, tile, threads):
+def test_top_k_and_ranks_equal_the_float64_reference(problem, k, tile, threads, in_int8):
     queries, labels = problem
     asked = np.repeat(np.arange(len(queries)), 2)
     right = np.random.default_rng(0).integers(len(labels), size=len(asked))
-    found = search(queries, labels, k, answers=Answers(asked, right), tile=tile, threads=threads)
+    how = {"tile": tile, "threads": threads, "in_int8": in_int8}
+    found = search(queries, labels, k, answers=Answers(asked, right), **how)
 
     expected = reference.distances(queries, labels)
     np.testing.assert_allclose(np.sqrt(found.costs), reference.smallest(expected, k), rtol=1e-12)

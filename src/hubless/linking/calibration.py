@@ -24,6 +24,7 @@ COEFFICIENTS = {
     "constant": -1.72,
 }
 PLAUSIBLE_SCORE = 0.1
+ENOUGH_TEXT = 0.15  # a similarity of texts below this limits the confidence
 COPY = 0.9  # the similarity above which two rows are nearly the same
 FULL_WEIGHT = 0.1  # a column of numbers with less weight counts for less
 
@@ -40,8 +41,7 @@ def choose(evidence: Evidence, many: bool) -> np.ndarray:
 def confidences(
     signs: Mapping[str, np.ndarray], by: Mapping[str, float] = COEFFICIENTS
 ) -> np.ndarray:
-    """No link is likelier than its share of the matchings, so two copies get half each at most."""
-    return np.minimum(expit(sum(by[name] * signs[name] for name in by)), np.exp(signs["chance"]))
+    return np.minimum(expit(sum(by[name] * signs[name] for name in by)), signs["ceiling"])
 
 
 def signs_of(
@@ -49,6 +49,7 @@ def signs_of(
 ) -> dict[str, np.ndarray]:
     """A few imaginary links in each estimate keep it sound for tables of a few rows."""
     links, corrected, weights, is_sure = evidence
+    chance = chances(links, 0, many)[chosen]
     most, sure = links.shape[0] if many else min(links.shape), is_sure.sum()
     is_plausible, ones = links.scores[chosen] > PLAUSIBLE_SCORE, np.ones(len(chosen))
 
@@ -63,8 +64,10 @@ def signs_of(
     typical = (np.nansum(nearness[is_sure], 0) + 0.4) / (np.isfinite(nearness[is_sure]).sum(0) + 1)
     agreement = (nearness[chosen] / typical.clip(min=0.05)).clip(0, 1) - 0.5
     return {
+        # Two copies of a row get half each at most, and near numbers alone make no link.
+        "ceiling": np.minimum(chance, text_similarity[chosen].clip(min=0) / ENOUGH_TEXT),
         # How far the link is ahead of its rivals.
-        "chance": np.log(chances(links, 0, many)[chosen].clip(min=1e-3)),
+        "chance": np.log(chance.clip(min=1e-3)),
         # The more rows have a plausible partner, the likelier it is that this one has.
         "coverage": ones * -np.log(1 - is_plausible.sum() / (most + 2)),
         # Where the sure links outnumber the doubtful ones, a link should be as good as they are.

@@ -27,11 +27,11 @@ class Codes(NamedTuple):
     sizes: np.ndarray
 
 
-def encode(vectors: np.ndarray, centre: np.ndarray) -> Codes:
+def encode(vectors: np.ndarray, centre: np.ndarray, levels: int = LABEL_LEVELS) -> Codes:
     codes = Codes(centre, np.empty(vectors.shape, np.int8), np.empty((len(vectors), 3)))
 
     def fill(span: slice) -> None:
-        _quantise(vectors[span], centre, LABEL_LEVELS, codes.values[span], codes.sizes[span])
+        _quantise(vectors[span], centre, levels, codes.values[span], codes.sizes[span])
 
     in_parallel(fill, spans(len(vectors), 2**14), allowed_threads())
     return codes
@@ -69,7 +69,7 @@ def _quantise(
         for axis in range(len(centre)):
             gap = abs(vectors[row, axis] - centre[axis])
             largest = gap if gap > largest else largest
-        step, inverse = largest / levels, levels / largest if largest > 0.0 else 0.0
+        step, inverse = largest / levels, levels / largest if largest > 1e-300 else 0.0
         length = error = 0.0
         for axis in range(len(centre)):
             offset = vectors[row, axis] - centre[axis]

@@ -1,23 +1,28 @@
 """Exact search: one pass finds each query's k best labels and the ranks of its right answers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from hubless import progress
 from hubless.errors import InputError
-from hubless.search import kernels
+from hubless.search import codes, int8, kernels
 from hubless.search.blocks import Rows, allowed_threads, in_parallel, spans
 from hubless.search.kernels import Heaps, LabelBlock, QueryBlock, Scratch, Tally
 from hubless.search.ranks import NO_ANSWERS, Answers
 
-TILE = (1024, 2048)  # queries x labels
+TILE = (1024, 1024)  # queries x labels
+INT8_HEIGHT = 256  # its product is so quick that the tile must stay in a nearer cache
 TILES_PER_CHUNK = 8  # queries that share one mapping of the labels
 MIN_QUERIES_PER_THREAD = 256
 MAX_NORM = 1e37
 MIN_PAIRS_FOR_PROGRESS = 10**9
+# Below these, float32 is as fast as quantising, multiplying in int8 and settling its wider bounds.
+INT8_MIN_QUERIES, INT8_MIN_WIDTH, INT8_MIN_LABELS_PER_ANSWER = 128, 96, 200
+INT8_MIN_WORK = 10**9
+INT8_MAX_DOUBT = 0.04  # the share of a tile's pairs, beyond those that enter a heap
 
 
 class Cost(NamedTuple):
@@ -62,8 +67,12 @@ def search(
     plain_k: int = 0,
     tile: tuple[int, int] = TILE,
     threads: int | None = None,
+    in_int8: bool | None = None,
 ) -> Ranking:
-    """Rank all labels for each query, exactly. Both k are cut to the number of labels."""
+    """Rank all labels for each query, exactly. Both k are cut to the number of labels.
+
+    `in_int8` chooses the first pass, which changes no answer. By default it is the faster one.
+    """
     threads = threads or allowed_threads()
     best = _empty_heaps(len(queries), min(k, len(labels)))
     nearest = _empty_heaps(len(queries), min(plain_k, len(labels)))
@@ -87,11 +96,25 @@ def search(
             Heaps(nearest.costs[span], nearest.labels[span]),
             Tally(starts - starts[0], right, np.empty(len(right)), ranks[mine]),
         )
-        _Chunk.prepare(queries, span, labels, cost, tile).rank(found, 1 if by_query else threads)
+        chunk = _Chunk.prepare(queries, span, labels, cost, tile)
+        if in_int8 or (in_int8 is None and _suits_int8(chunk, max(k, plain_k))):
+            chunk = chunk.quantised()
+        chunk.rank(found, 1 if by_query else threads)
 
     size = math.ceil(len(queries) / chunks) if chunks else 1
     in_parallel(rank_chunk, spans(len(queries), size), threads if by_query else 1)
     return Ranking(best.labels, best.costs, ranks, nearest.costs)
+
+
+def _suits_int8(chunk: "_Chunk", k: int) -> bool:
+    (count, width), labels = chunk.directions.shape, len(chunk.labels)
+    return (
+        count >= INT8_MIN_QUERIES
+        and INT8_MIN_WIDTH <= width <= int8.MAX_WIDTH
+        and labels >= INT8_MIN_LABELS_PER_ANSWER * k
+        and count * labels * width >= INT8_MIN_WORK
+        and int8.is_faster()
+    )
 
 
 class _Results(NamedTuple):
@@ -117,6 +140,7 @@ class _Chunk:
     labels: Rows
     cost: Cost
     tile: tuple[int, int]
+    in_int8: tuple[QueryBlock, np.ndarray] | None = None  # in place of the first two
 
     @classmethod
     def prepare(
@@ -128,17 +152,32 @@ class _Chunk:
         centre = centre.mean(axis=0, dtype=np.float64)
         radius = np.sqrt(_checked_squared_distances(vectors, centre, "query", span.start))
         directions = np.empty(vectors.shape, np.float32)
-        terms = _read_only(cost.query_terms[:, span])
-        block = QueryBlock(vectors, radius, np.empty(len(radius)), terms)
+        terms, count = _read_only(cost.query_terms[:, span]), len(vectors)
+        block = QueryBlock(vectors, radius, np.empty(count), terms, np.ones(count), np.zeros(count))
         kernels.write_directions(block, centre, directions)
         return cls(block, directions, centre, labels, cost, tile)
+
+    def quantised(self) -> "_Chunk":
+        _, values, sizes = codes.encode(self.directions, 0 * self.centre, int8.LEFT_LEVELS)
+        errors = sizes[:, 2] + 2 * kernels.FLOAT32_ROUNDING  # `directions` are rounded too
+        queries = self.queries._replace(
+            base=self.queries.radius**2, steps=sizes[:, 0].copy(), errors=errors
+        )
+        return replace(self, in_int8=(queries, int8.unsigned(values)))
 
     def label_block(self, span: slice) -> LabelBlock:
         vectors = _read_only(self.labels[span])
         spread = _checked_squared_distances(vectors, self.centre, "label", span.start)
         max_norm = math.sqrt(spread.max()) + math.sqrt(self.centre @ self.centre)
         terms = _read_only(self.cost.label_terms[:, span])
-        return LabelBlock(vectors, spread, max_norm, terms, span.start)
+        error = (len(self.centre) + 4) * (kernels.FLOAT32_ROUNDING * max_norm + kernels.UNDERFLOW)
+        steps = np.ones(len(vectors))
+        return LabelBlock(vectors, spread, max_norm, terms, span.start, steps, max_norm, error)
+
+    def quantised_block(self, labels: LabelBlock) -> tuple[LabelBlock, np.ndarray]:
+        _, values, sizes = codes.encode(labels.vectors, self.centre, int8.RIGHT_LEVELS)
+        length, error = sizes[:, 1:].max(axis=0) + kernels.UNDERFLOW
+        return labels._replace(steps=sizes[:, 0].copy(), reach=length + error, error=error), values
 
     def rank(self, found: _Results, threads: int) -> None:
         blocks = spans(len(self.labels), self.tile[1])
@@ -167,18 +206,28 @@ class _Chunk:
         if found.nearest.costs.size:
             no_answers = found.tally._replace(starts=np.zeros_like(found.tally.starts))
             passes.append((kernels.PLAIN, found.nearest, no_answers))
-        for span in blocks:
-            labels = self.label_block(span)
-            factor = labels.vectors.astype(np.float32, copy=False).T
-            for rows in spans(count, height):
-                directions = self.directions[rows]
-                products = buffer[: len(directions) * factor.shape[1]].reshape(len(directions), -1)
-                np.matmul(directions, factor, out=products)
+        # In the first block, about k ln(width / k) labels enter a heap whatever the bounds.
+        in_int8, entering = self.in_int8, 4 * sum(heaps.costs.size for _, heaps, _ in passes)
+        for number, span in enumerate(blocks, 1):
+            labels, doubts = self.label_block(span), 0
+            if in_int8:
+                (queries, left), (labels, right) = in_int8, self.quantised_block(labels)
+            else:
+                queries, left = self.queries, self.directions
+                right = labels.vectors.astype(np.float32, copy=False)
+            for rows in spans(count, min(height, INT8_HEIGHT) if in_int8 else height):
+                products = buffer[: len(left[rows]) * len(right)].reshape(-1, len(right))
+                if in_int8:
+                    int8.product(left[rows], right, products := products.view(np.int32))
+                else:
+                    np.matmul(left[rows], right.T, out=products)
                 for kind, heaps, tally in passes:
-                    scratch = Scratch.sized(factor.shape[1], heaps.costs.shape[1])
-                    kernels.scan_tile(
-                        kind, products, rows.start, self.queries, labels, heaps, tally, scratch
+                    scratch = Scratch.sized(len(right), heaps.costs.shape[1])
+                    doubts += kernels.scan_tile(
+                        kind, products, rows.start, queries, labels, heaps, tally, scratch
                     )
+            if doubts - entering / number > INT8_MAX_DOUBT * count * len(right):
+                in_int8 = None
 
 
 def _empty_heaps(queries: int, k: int) -> Heaps:

@@ -1,9 +1,9 @@
 """Compiled loops that reduce one tile of the matrix product while it is still in cache.
 
-The float32 product gives only a lower and an upper bound on each pair's cost. Where the bounds do
-not decide a comparison, the distance is computed again in float64 from the differences. Results
-therefore depend on neither the tile size nor the BLAS, and data far from the origin is slower to
-search but is still ranked exactly.
+The product, in float32 or int8, gives only a lower and an upper bound on each pair's cost. Where
+the bounds do not decide a comparison, the distance is computed again in float64 from the
+differences. Results therefore depend on neither the tile size nor the first pass, and data far
+from the origin is slower to search but is still ranked exactly.
 
 Numba's cache notices edits to this file alone, so kernels that call each other all stay here.
 """
@@ -19,7 +19,7 @@ PLAIN, LINEAR, PROXIMITY, RATIO = range(4)
 NO_LABEL = np.iinfo(np.int64).max
 
 FLOAT32_ROUNDING = 2.0**-24
-FLOAT32_UNDERFLOW = 1e-37
+UNDERFLOW = 1e-37
 FLOAT64_SLACK = 1e-11
 Z_LIMIT = 37.0  # beyond this the normal tail underflows
 Z_STEPS = 64
@@ -36,22 +36,35 @@ _in_vectorised = compiled(**_OPTIONS, fastmath=_REORDERED, forceinline=True)
 
 
 class QueryBlock(NamedTuple):
-    """Queries q about a centre c, so that ‖q − y‖² = base + ‖y − c‖² − 2 radius (direction · y)."""
+    """Queries q about a centre c, so that ‖q − y‖² = base + ‖y − c‖² − 2 radius (direction · y).
+
+    In int8, y − c stands for y in the product, and a direction is `steps` times its integers, to
+    within `errors`.
+    """
 
     vectors: np.ndarray
     radius: np.ndarray
     base: np.ndarray
     terms: np.ndarray
+    steps: np.ndarray
+    errors: np.ndarray
 
 
 class LabelBlock(NamedTuple):
-    """Labels y, their `spread` ‖y − c‖², a bound on their norms, and the index of the first."""
+    """Labels y, their `spread` ‖y − c‖², a bound on their norms, and the index of the first.
+
+    Their rows in the product are multiples of `steps`, no longer than `reach`. Rounding them
+    changes a product with a unit vector by at most `error`.
+    """
 
     vectors: np.ndarray
     spread: np.ndarray
     max_norm: float
     terms: np.ndarray
     start: int
+    steps: np.ndarray
+    reach: float
+    error: float
 
 
 class Bound(NamedTuple):
@@ -168,19 +181,18 @@ def exact_cost(kind: int, queries: QueryBlock, row: int, labels: LabelBlock, col
 
 @_in_vectorised
 def _bound_of(queries: QueryBlock, row: int, labels: LabelBlock, side: float) -> Bound:
-    radius, width = queries.radius[row], queries.vectors.shape[1]
-    product_error = (width + 4) * (FLOAT32_ROUNDING * labels.max_norm + FLOAT32_UNDERFLOW)
+    radius, product_error = queries.radius[row], labels.error + queries.errors[row] * labels.reach
     margin = 2.0 * radius * product_error + FLOAT64_SLACK * (radius + labels.max_norm) * radius
-    return Bound(
-        row, side, queries.base[row] + side * margin, 1.0 + side * FLOAT64_SLACK, -2.0 * radius
-    )
+    slope = -2.0 * radius * queries.steps[row]
+    return Bound(row, side, queries.base[row] + side * margin, 1.0 + side * FLOAT64_SLACK, slope)
 
 
 @_in_vectorised
 def _bounded_cost(
     kind: int, bound: Bound, product: float, queries: QueryBlock, labels: LabelBlock, column: int
 ) -> float:
-    squared = bound.base + bound.factor * labels.spread[column] + bound.slope * product
+    along = labels.steps[column] * product
+    squared = bound.base + bound.factor * labels.spread[column] + bound.slope * along
     if kind == PLAIN:
         return squared
     first, second = labels.terms[0, column], labels.terms[1, column]
@@ -308,9 +320,12 @@ def scan_tile(
     heaps: Heaps,
     tally: Tally,
     scratch: Scratch,
-) -> None:
-    """Update each query's heap, and the ranks of its right answers, with the tile's labels."""
-    width, k = products.shape[1], heaps.costs.shape[1]
+) -> int:
+    """Update each query's heap, and the ranks of its right answers, with the tile's labels.
+
+    Returns how many pairs the bounds left in doubt.
+    """
+    width, k, doubts = products.shape[1], heaps.costs.shape[1], 0
     lower, upper, minima = scratch.lower, scratch.upper, scratch.minima
     for tile_row in range(len(products)):
         row, line = first_row + tile_row, products[tile_row]
@@ -329,7 +344,7 @@ def scan_tile(
             for place in range(_list_marked(scratch)):
                 column = scratch.columns[place]
                 if _bounded_cost(kind, below, line[column], queries, labels, column) <= costs[0]:
-                    cost = exact_cost(kind, queries, row, labels, column)
+                    cost, doubts = exact_cost(kind, queries, row, labels, column), doubts + 1
                     if cost < costs[0]:
                         _replace_worst(costs, best, cost, labels.start + column)
 
@@ -340,9 +355,10 @@ def scan_tile(
                 _mark_undecided(scratch, own_cost)
                 for place in range(_list_marked(scratch)):
                     column = scratch.columns[place]
-                    cost = exact_cost(kind, queries, row, labels, column)
+                    cost, doubts = exact_cost(kind, queries, row, labels, column), doubts + 1
                     ahead += (cost <= own_cost) | (column == own_column)
             tally.ranks[answer] += ahead
+    return doubts
 
 
 @_strict
