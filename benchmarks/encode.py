@@ -22,7 +22,7 @@ from sentence_transformers import SentenceTransformer
 from transformers import AutoImageProcessor, AutoModel
 from transformers.utils import logging
 
-from benchmarks.harness import ratio_quartiles
+from benchmarks.harness import cpu, ratio_quartiles
 from hubless.encoding.encode import encode
 from hubless.formats.spaces import read_space
 
@@ -74,4 +74,5 @@ def main(data: Path, folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
+        print(cpu())
         main(Path(sys.argv[1]), Path(scratch))

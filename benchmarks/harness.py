@@ -6,6 +6,7 @@ import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,11 +50,23 @@ def in_fresh_process(work: Callable[..., Any], *arguments: Any) -> Measured:
         return process.submit(measure, work, *arguments).result()
 
 
+def cpu() -> str:
+    """Its name, and the instructions that decide which kernels run."""
+    from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
+
+    features = get_host_cpu_features()
+    known = ("avx2", "avx512f", "avxvnni", "avx512vnni", "avx512bf16", "amx-int8", "amx-bf16")
+    return f"{get_host_cpu_name()} with {', '.join(filter(features.get, known))}"
+
+
 def blas() -> str:
     from threadpoolctl import threadpool_info
 
+    from hubless.search import int8
+
     found = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
-    return "; ".join(
+    first_pass = f"ONNX Runtime {version('onnxruntime')}" if int8.is_faster() else "not used"
+    return f"{cpu()}; int8: {first_pass}; " + "; ".join(
         f"{Path(pool['filepath']).parent.name}: {pool['internal_api']} {pool['version']}, "
         f"kernel {pool.get('architecture')}"
         for pool in found

@@ -1,14 +1,17 @@
 """Two spaces aligned with no pairs, or 25: what is found, and whether a failure is told as one."""
 
+import tempfile
 import warnings
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from scipy.linalg import orthogonal_procrustes
 
 from benchmarks.harness import measure
 from benchmarks.sentence_vectors import SentenceVectors
-from hubless import HublessWarning, InputError, Matcher, read_vectors
+from hubless import HublessWarning, InputError, Matcher, export, read_vectors
+from hubless.arrays import unit_length
 
 LANGUAGES = ("fr", "de", "cs", "ru", "ja", "hi")
 STARTS = ("nothing", "keys", "25 pairs")
@@ -82,6 +85,37 @@ def dictionary(spaces: Path, data: Path, languages) -> None:
             print(language, BANDS[band], *figures, sep=" | ", flush=True)
 
 
+def pivot(spaces: Path, data: Path) -> None:
+    """German to French through English, on words whose English translations no fit has seen."""
+    tasks = german, french = [Words(spaces, data, language, 0) for language in ("de", "fr")]
+    english = german.y
+    held = set(np.flatnonzero(np.random.default_rng(0).random(len(english)) < 0.25))
+    in_french = defaultdict(set)
+    for word, meanings in french.right.items():
+        for meaning in meanings & held:
+            in_french[meaning].add(word)
+    right = {a: set().union(*(in_french[b] for b in bs)) for a, bs in german.right.items()}
+    asked = [word for word in right if right[word]]
+
+    def centred(vectors: np.ndarray) -> np.ndarray:
+        return unit_length(unit_length(vectors) - unit_length(vectors).mean(axis=0))
+
+    def placed(task: Words, method: str) -> np.ndarray:
+        seen = {word: meanings for word, meanings in task.right.items() if not meanings & held}
+        rows, columns = np.array([(a, b) for a in seen for b in seen[a]]).T
+        x, y = task.x, english
+        if method == "Procrustes in SciPy":
+            return centred(x) @ orthogonal_procrustes(centred(x)[rows], centred(y)[columns])[0]
+        with tempfile.TemporaryDirectory() as folder:
+            export(Matcher(method).fit(x[rows], y[columns], x, y), x, y, folder, into="target")
+            return read_vectors(Path(folder, "source.parquet")).matrix
+
+    for method in ("Procrustes in SciPy", "auto", "procrustes", "ridge-yx"):
+        x, y = (placed(task, method) for task in tasks)
+        best = zip(asked, (x[asked] @ y.T).argmax(axis=1), strict=True)
+        print(f"{method}: P@1 {np.mean([b in right[a] for a, b in best]):.1%} of {len(asked)}")
+
+
 def texts(vectors: SentenceVectors, seeds) -> None:
     """Each model encodes one half. The test texts are in neither, and are ranked among all."""
     parts = [[vectors.load(*part, model)[1] for part in TEXTS] for model in ("minilm", "e5")]
@@ -117,7 +151,7 @@ def _mixture(count: int, width: int, clusters: int, rng: np.random.Generator) ->
 
 if __name__ == "__main__":
     parser = SentenceVectors.parser(__doc__)
-    parser.add_argument("table", choices=("words", "dictionary", "texts", "unrelated"))
+    parser.add_argument("table", choices=("words", "dictionary", "pivot", "texts", "unrelated"))
     parser.add_argument("--spaces", type=Path, default=Path("results/spaces"), help="the novels'")
     parser.add_argument("--languages", nargs="+", default=LANGUAGES)
     parser.add_argument("--starts", nargs="+", choices=STARTS, default=STARTS)
@@ -128,6 +162,8 @@ if __name__ == "__main__":
         words(asked.spaces, asked.data, asked.languages, asked.starts, asked.seeds)
     elif asked.table == "dictionary":
         dictionary(asked.spaces, asked.data, asked.languages)
+    elif asked.table == "pivot":
+        pivot(asked.spaces, asked.data)
     elif asked.table == "texts":
         texts(SentenceVectors(asked.data, asked.vectors), asked.seeds)
     else:

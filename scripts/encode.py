@@ -14,5 +14,5 @@ with running(snakemake) as job:
         class_column=columns["class_name"],
         output=job.output.shard,
         shard=job.params["part"],
-        **{key: job.params[key] for key in ("prompt", "encoding", "limit")},
+        **{key: job.params[key] for key in ("prompt", "precision", "encoding", "limit")},
     )

@@ -20,6 +20,7 @@ rule encode:
         kind=space_key("kind"),
         model=space_key("model"),
         prompt=space_key("prompt"),
+        precision=space_key("precision"),
         columns=text_columns,
         encoding=space_key("encoding"),
         limit=space_key("limit"),

@@ -44,6 +44,10 @@ def encode(
         str | None, option("NAME", "The column of classes, if it is not called class or label.")
     ] = None,
     limit: Annotated[int | None, option("N", "Encode only the first N items.", min=1)] = None,
+    precision: Annotated[
+        str,
+        option("NAME", "float32, bfloat16 or float16. `auto` takes the fastest that is accurate."),
+    ] = "auto",
     encoding: args.Encoding = None,
 ) -> None:
     """Turn texts or photos into vectors with a pretrained model.
@@ -56,7 +60,7 @@ def encode(
       hubless encode photos/ -o photos.parquet --model facebook/dinov2-small
     """
     how: dict[str, Any] = {"key_column": key_column, "class_column": class_column, "limit": limit}
-    how |= {"column": column or (), "encoding": encoding, "output": output}
+    how |= {"column": column or (), "encoding": encoding, "output": output, "precision": precision}
     with working():
         counts = hubless.encode(path, model, role, prompt, **how)
     notes = {"cut at the model's length": counts.cut, "unreadable and skipped": len(counts.skipped)}

@@ -89,6 +89,10 @@ def export(
     uncorrected: Annotated[
         bool, option(None, "Leave out the model's hubness correction.", "--uncorrected")
     ] = False,
+    into: Annotated[
+        str,
+        option("shared|target", "With `target`, write the source in the target's own coordinates."),
+    ] = "shared",
 ) -> None:
     """Write the mapped vectors for gensim, faiss or a vector database.
 
@@ -96,16 +100,21 @@ def export(
     inner product or Euclidean distance. Each is written as word2vec text and as Parquet.
 
     \b
-    Example:
+    Examples:
       hubless export de-en.parquet de.vec en.vec -o mapped
+      hubless export fr-en.parquet fr.vec en.vec -o french --into target
     """
     sources, targets = reading.files(source, target, limit=limit)
     with working():
-        method = hubless.export(model, sources, targets, output, uncorrected=uncorrected)
-    print(
-        f"Wrote source and target into {output}, as .vec and .parquet.\nSearch target with a "
-        f"vector of source: cosine, inner product and Euclidean distance all rank as {method} does."
-    )
+        method = hubless.export(model, sources, targets, output, uncorrected=uncorrected, into=into)
+    print(f"Wrote source and target into {output}, as .vec and .parquet.")
+    if into == "target":
+        print("The source is in the target's coordinates. Compare it with others by the cosine.")
+    else:
+        print(
+            "Search target with a vector of source: cosine, inner product and Euclidean distance "
+            f"all rank as {method} does."
+        )
 
 
 def _with_table(url: str, folder: Path) -> str:

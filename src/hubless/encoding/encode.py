@@ -12,7 +12,8 @@ import xxhash
 from hubless.arrays import as_count
 from hubless.encoding import encoders
 from hubless.encoding.journal import Job, encode_in_memory, encode_to_file
-from hubless.errors import InputError, require_extra
+from hubless.encoding.precision import AUTO, PRECISIONS
+from hubless.errors import InputError, require_choice, require_extra
 from hubless.formats.atomic import is_stream
 from hubless.formats.digests import quick_digest
 from hubless.formats.encoded import PHOTOS, TEXTS
@@ -34,6 +35,7 @@ def encode(
     key_column: str | None = None,
     class_column: str | None = None,
     limit: int | None = None,
+    precision: str = AUTO,
     encoding: str | None = None,
     output: StrPath | None = None,
     shard: tuple[int, int] = (0, 1),
@@ -56,6 +58,9 @@ def encode(
         The table's columns of keys and classes, if they do not have the usual headings.
     limit : int, optional
         Encode only this many items.
+    precision : "auto", "float32", "bfloat16" or "float16"
+        "auto" takes bfloat16 on a CPU that has it and float16 on a GPU, if the first vectors agree
+        with those of float32. Give "float32" for the same vectors on every machine.
     encoding : str, optional
         The encoding of a file that is not UTF-8.
     output : str or path, optional
@@ -81,6 +86,7 @@ def encode(
     (['0', '1'], (2, 384))
     """
     check_inputs(items)
+    require_choice("precision", precision, PRECISIONS)
     if output is not None:
         if Path(output).suffix.lower() != ".parquet":
             raise InputError(f"{output}: the vectors are written as Parquet. End it in .parquet.")
@@ -99,6 +105,7 @@ def encode(
             kind,
             partial(encoders.load_encoder, str(model), kind, prompt, role or ""),
             _identity(given, listed) if kind == TEXTS else "",
+            precision,
         )
         return encode_in_memory(job) if output is None else encode_to_file(job, output, *shard)
 

@@ -17,6 +17,7 @@ import xxhash
 
 from hubless import progress
 from hubless.encoding.encoders import Encoder
+from hubless.encoding.precision import AUTO, FLOAT32, PRECISIONS, choose, computing_in
 from hubless.encoding.text_encoder import TextEncoder
 from hubless.errors import InputError, warn
 from hubless.formats.atomic import discard_unfinished
@@ -49,13 +50,14 @@ class Job(NamedTuple):
     kind: str
     load: Callable[[], Encoder]
     identity: str = ""  # a digest of the whole input, which marks any keys that number its rows
+    precision: str = FLOAT32
 
 
 def encode_in_memory(job: Job) -> Space:
     with closing(sqlite3.connect(":memory:")) as journal:
         journal.executescript(_SCHEMA)
-        origin, _ = _encode(journal, job, 0, 1)
-        keys, matrix, classes = next(_batches(journal, origin, 2**31 - 1))
+        origin, precision, _ = _encode(journal, job, 0, 1)
+        keys, matrix, classes = next(_batches(journal, _identity(origin, precision), 2**31 - 1))
         [rows_of] = journal.execute("SELECT rows_of FROM input").fetchone()
     space = Space(list(keys), matrix).replace(origin=origin, rows_of=rows_of)
     return space.replace(classes=classes if any(classes) else ())
@@ -64,29 +66,33 @@ def encode_in_memory(job: Job) -> Space:
 def encode_to_file(job: Job, output: StrPath, shard: int = 0, shards: int = 1) -> Counts:
     """Write the vectors of all items, or of one of `shards` equal runs of them."""
     with _journal(output) as journal:
-        origin, counts = _encode(journal, job, shard, shards)
-        first = next(_batches(journal, origin, 1), None)
+        origin, precision, counts = _encode(journal, job, shard, shards)
+        made_by = _identity(origin, precision)
+        first = next(_batches(journal, made_by, 1), None)
         width = first[1].shape[1] if first else 1
         has_classes, rows_of = journal.execute("SELECT has_classes, rows_of FROM input").fetchone()
         groups = (
             encoded_rows(keys, matrix, classes if has_classes else None)
-            for keys, matrix, classes in _batches(journal, origin, ROW_GROUP_VALUES // width or 1)
+            for keys, matrix, classes in _batches(journal, made_by, ROW_GROUP_VALUES // width or 1)
         )
-        notes = origin._asdict() | counts._asdict() | {"rows_of": rows_of}
+        notes = origin._asdict() | counts._asdict() | {"rows_of": rows_of, "precision": precision}
         write_encoded(output, groups, width, has_classes, notes)
     return counts
 
 
 def _encode(
     journal: sqlite3.Connection, job: Job, shard: int, shards: int
-) -> tuple[Origin, Counts]:
+) -> tuple[Origin, str, Counts]:
     _list(journal, job)
     encoder = job.load()
     if isinstance(encoder, TextEncoder) and encoder.max_length:
         _mark_texts_cut_alike(journal, encoder, encoder.max_length // 2)
     _keep_shard(journal, shard, shards)
-    _encode_missing(journal, encoder, job.name)
-    counts = _count(journal, _identity(encoder.origin))
+    precision = _precision(journal, encoder, job.precision)
+    made_by = _identity(encoder.origin, precision)
+    with computing_in(precision, encoder):
+        _encode_missing(journal, encoder, made_by, job.name)
+    counts = _count(journal, made_by)
     if not counts.rows and shards == 1:
         raise InputError(f"{job.name}: no photo can be read. Save them as JPEG or PNG.")
     if counts.cut:
@@ -95,12 +101,23 @@ def _encode(
             f"{encoder.origin.model} reads, and were cut at its length, unless only their ends "
             "tell them apart. Split them into passages if their ends matter."
         )
-    return encoder.origin, counts
+    return encoder.origin, precision, counts
 
 
-def _identity(origin: Origin) -> dict[str, str]:
+def _precision(journal: sqlite3.Connection, encoder: Encoder, asked: str) -> str:
+    """A resumed run keeps the one that it began in, unless another is named."""
+    for begun in PRECISIONS[1:] if asked == AUTO else ():
+        found = "SELECT 1 FROM vectors WHERE origin = :origin LIMIT 1"
+        if journal.execute(found, _identity(encoder.origin, begun)).fetchone():
+            return begun
+    longest = "SELECT content FROM items GROUP BY digest ORDER BY length(content) DESC LIMIT ?"
+    first = journal.execute(longest, [0 if asked == FLOAT32 else encoder.batch_size + 1])
+    return choose(asked, encoder, [one.decode(errors="surrogateescape") for [one] in first])
+
+
+def _identity(origin: Origin, precision: str) -> dict[str, str]:
     """Without the model's name, because a folder may move between two runs."""
-    return {"origin": repr(origin[1:])}
+    return {"origin": repr(origin[1:]) + precision.removeprefix(FLOAT32)}
 
 
 @contextmanager
@@ -131,7 +148,7 @@ def _journal(output: StrPath) -> Iterator[sqlite3.Connection]:
 
 def _list(journal: sqlite3.Connection, job: Job) -> None:
     """Read all items before any long work, and keep a repeated row once."""
-    path, items, kind, _, whole = job
+    path, items, kind, _, whole, _ = job
     rows_of = ""
     progress.report(f"reading {path}")
 
@@ -191,9 +208,10 @@ def _keep_shard(journal: sqlite3.Connection, shard: int, shards: int) -> None:
         journal.execute("DELETE FROM items WHERE rowid <= ? OR rowid > ?", bounds)
 
 
-def _encode_missing(journal: sqlite3.Connection, encoder: Encoder, path: object) -> None:
+def _encode_missing(
+    journal: sqlite3.Connection, encoder: Encoder, origin: dict[str, str], path: object
+) -> None:
     """Longest first: texts of a length waste no padding, and a lack of memory shows at once."""
-    origin = _identity(encoder.origin)
     [total] = journal.execute("SELECT count(DISTINCT digest) FROM items").fetchone()
     journal.execute(
         "CREATE TEMP TABLE missing AS SELECT digest, content, is_whole FROM items "
@@ -217,7 +235,10 @@ def _encode_missing(journal: sqlite3.Connection, encoder: Encoder, path: object)
             if vector is None:
                 warn(f"{fault}, and is skipped.")
             elif not np.isfinite(vector).all():
-                raise InputError(f"{encoder.origin.model}: gives NaN or infinity. Use another.")
+                raise InputError(
+                    f"{encoder.origin.model}: gives NaN or infinity. Use --precision float32, "
+                    "or another model."
+                )
             else:
                 rows.append((origin["origin"], digest, vector.astype("<f4").tobytes(), cut))
         with journal:
@@ -234,11 +255,11 @@ def _count(journal: sqlite3.Connection, origin: dict[str, str]) -> Counts:
 
 
 def _batches(
-    journal: sqlite3.Connection, origin: Origin, size: int
+    journal: sqlite3.Connection, origin: dict[str, str], size: int
 ) -> Iterator[tuple[Sequence[str], np.ndarray, list[str | None]]]:
     """The keys, vectors and classes of the items, in their order, `size` rows at a time."""
     statement = f"SELECT key, class, vector FROM {_DONE} ORDER BY items.rowid"
-    with closing(journal.execute(statement, _identity(origin))) as rows:
+    with closing(journal.execute(statement, origin)) as rows:
         while batch := rows.fetchmany(size):
             keys, classes, vectors = zip(*batch, strict=True)
             matrix = np.frombuffer(bytearray().join(vectors), "<f4").reshape(len(keys), -1)

@@ -50,11 +50,12 @@ class PhotoEncoder:
             raise ValueError(f"its files lack the weights {listed(needed)}")
         if self._pooling == CLASS_TOKEN and getattr(network, "pooler", None) is not None:
             self._pooling = CLASS_TOKEN if any("pooler" in name for name in missing) else POOLER
-        self._device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
-        self._network = network.to(self._device).eval()
+        accelerator = torch.accelerator.current_accelerator(check_available=True)
+        self.device: str = accelerator.type if accelerator else "cpu"
+        self._network = network.to(self.device).eval()
         self._threads = torch.get_num_threads()
         self.origin = Origin(model, "", "", PHOTOS)
-        self.batch_size = 8 if self._device == "cpu" else 64
+        self.batch_size = 8 if self.device == "cpu" else 64
         self._vectors([self._pixels(Image.new("RGB", (32, 32)))])
 
     def __call__(self, paths: Sequence[str]) -> list[Encoded]:
@@ -87,8 +88,8 @@ class PhotoEncoder:
         # Models of both images and text, such as CLIP, project the image in a method of its own.
         forward = getattr(self._network, "get_image_features", self._network)
         with torch.inference_mode():
-            output = forward(pixel_values=torch.cat(photos).to(self._device))
-        return list(self._pooled(output).flatten(1).cpu().numpy())
+            output = forward(pixel_values=torch.cat(photos).to(self.device))
+        return list(self._pooled(output).flatten(1).float().cpu().numpy())
 
     def _pooled(self, output: Any) -> Any:
         if self._pooling == POOLER:

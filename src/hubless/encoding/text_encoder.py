@@ -32,7 +32,10 @@ class TextEncoder:
             part.auto_model for part in self._model.modules() if hasattr(part, "auto_model")
         ]
         _refuse_missing_weights(networks)
-        self._model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+        accelerator = torch.accelerator.current_accelerator(check_available=True)
+        # An accelerator's memory is scarce, so there weights that are stored in 16 bits stay so.
+        self._model.to(accelerator or torch.float32)
+        self.device: str = self._model.device.type
         self._encode = getattr(self._model, f"encode_{role}" if role else "encode")
         self.max_length: int | None = self._model.max_seq_length
         self._options: dict[str, Any] = {"show_progress_bar": False}
@@ -44,7 +47,7 @@ class TextEncoder:
         if prompt is None:
             prompt = self._own_prompt(model, role)
         self.origin = Origin(model, "", prompt, TEXTS, role)
-        self.batch_size = 32 if self._model.device.type == "cpu" else 128
+        self.batch_size = 32 if self.device == "cpu" else 128
         alone, in_batch = self._vectors(PROBES[:1])[0], self._vectors(PROBES)[0]
         if np.linalg.norm(alone - in_batch) > MAX_BATCH_EFFECT * np.linalg.norm(alone):
             raise ValueError("a text's vector depends on the other texts in its batch")

@@ -75,13 +75,19 @@ def mutual_neighbours(
     x, y = x[sources], y[targets]
     if spellings:
         x, y = np.hstack([x, spellings[0][sources]]), np.hstack([y, spellings[1][targets]])
+    forward, backward = best_by_csls(x, y)
+    mutual = np.flatnonzero(backward[forward] == np.arange(len(x)))
+    return np.column_stack([sources[mutual], targets[forward[mutual]]])
+
+
+def best_by_csls(x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
+    """For each row of `x` its best row of `y`, among its ten nearest, and the reverse."""
     forward, backward = both_ways(x, y, NEIGHBOURS)
     choices = []
     for own, other in ((forward, backward), (backward, forward)):
         corrected = own.products - other.products.mean(axis=1)[own.rows] / 2
         choices.append(own.rows[np.arange(len(corrected)), corrected.argmax(axis=1)])
-    mutual = np.flatnonzero(choices[1][choices[0]] == np.arange(len(x)))
-    return np.column_stack([sources[mutual], targets[choices[0][mutual]]])
+    return choices
 
 
 def _distinct(paired: np.ndarray, head: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -155,5 +155,5 @@ def make_register(
                 "author_id=HEADING, or leave out --trust-ids."
             )
         links += known.select("row", first=pl.col("row").first().over("author_id")).rows()
-    embed = (lambda titles: encode(titles, model).matrix) if model else None
+    embed = (lambda titles: encode(titles, model, precision="float32").matrix) if model else None
     return Register(fields, method, as_seed(seed) % 2**32, embed, links)

@@ -177,6 +177,8 @@ class SpaceSection(Section):
     """AwA2's base archive or classes.txt, which names the classes of its features."""
     prompt: str | None = None
     """Put before each of `texts`, such as E5's "query: "."""
+    precision: Literal["float32", "bfloat16", "float16"] = "float32"
+    """What `model` encodes `texts` or `images` in. Only float32 agrees across kinds of node."""
     column: Annotated[list[str], _ONE_OR_MORE] = []
     """The columns with the text, or for `texts` a template such as "{name}. {description}"."""
     class_column: str | None = None

@@ -1,4 +1,4 @@
-"""Try the seeders, cheapest first, until two independent runs reach the same alignment."""
+"""Try the seeders in turn, until two independent runs reach the same alignment."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -12,7 +12,8 @@ from hubless.mappings.seeders.centres import matched_centres
 from hubless.mappings.seeders.growing import FINISH, SEARCH, Run, grow, rotation, weighted
 from hubless.mappings.seeders.keys import shared_keys
 from hubless.mappings.seeders.profiles import equal_profiles, similar_profiles
-from hubless.mappings.seeders.sides import MAX_ROWS, Side
+from hubless.mappings.seeders.refining import refine
+from hubless.mappings.seeders.sides import LONG_LIST, MAX_ROWS, Side
 from hubless.mappings.self_learning import mutual_neighbours
 from hubless.mappings.training import Training
 
@@ -88,7 +89,7 @@ def find_pairs(training: Training) -> Found | None:
     if len(rows) >= MIN_SHARED_KEYS:
         halves = iter(evidence.folds_of(_known(seeders[0].sides), 2))
         by_keys = _Seeder(KEYS, seeders[0].sides, lambda *at: _known(at[:2])[next(halves)], 2)
-        seeders.insert(0, by_keys)
+        seeders.append(by_keys)  # last, so that poor keys never replace a start that works
     outcome = _first_to_agree(seeders, rng, anchored=False)
     sides, links = outcome.seeder.sides, np.vstack([run.links for run, _ in outcome.runs[:2]])
     found = _found(sides, _finish(sides, links, NO_LINKS, rng), outcome.seeder.name)
@@ -189,10 +190,12 @@ def _restart(seeder: _Seeder, rng: np.random.Generator, anchored: bool) -> _Outc
 def _finish(
     sides: Sides, links: np.ndarray, anchors: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """Run the last stages of self-learning, and return the anchors and the mutual neighbours."""
+    """Run the last stages of self-learning, and return the anchors and the induced pairs."""
     progress.report("inducing the dictionary")
     stage = FINISH[-1]
     links = grow(*sides, links, FINISH, rng, anchors).links
+    if all(side.by_frequency and len(side) >= LONG_LIST and side.looks_sorted for side in sides):
+        return refine(*sides, links, anchors)
     x, y = (side.view(stage.width) for side in sides)
     sources, targets = (side.pick(stage.items, rng) for side in sides)
     mutual = mutual_neighbours(x @ rotation(x, y, links), y, sources, targets)
