@@ -1,8 +1,11 @@
 """Timing and peak memory, for every benchmark. Peak memory needs Linux."""
 
 import multiprocessing
+import os
 import re
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -48,6 +51,16 @@ def ratio_quartiles(repeats: int, work: Callable[[], Any], peer: Callable[[], An
 def in_fresh_process(work: Callable[..., Any], *arguments: Any) -> Measured:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(measure, work, *arguments).result()
+
+
+def over_peer(source: str | Path, code: str, *arguments: str) -> str:
+    """The seconds that `code` prints, and those under the version whose src/ is `source`."""
+    command = [sys.executable, "-c", code, *arguments]
+    own, peer = (
+        float(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(path)}))
+        for path in (Path(__file__).parents[1] / "src", source)
+    )
+    return f"{own:.1f} s against {peer:.1f}, {own / peer:.2f}x"
 
 
 def cpu() -> str:

@@ -1,6 +1,7 @@
 """The index beside plain NumPy and faiss.
 
-python -m benchmarks.index [one] [batch] [approximate[=LABELS]] [quantised[=QUERIES,LABELS]]
+python -m benchmarks.index [one] [batch] [changes]
+    [approximate[=LABELS]] [quantised[=QUERIES,LABELS]]
 
 Vectors are generated, unless `quantised` is given two files of one space.
 """
@@ -9,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from statistics import quantiles
 
 import faiss
@@ -17,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 import hubless
 from benchmarks.harness import blas, ratio_quartiles
+from benchmarks.search import bare_product
 from hubless.arrays import unit_length
 from hubless.search.blocks import spans
 
@@ -101,19 +104,39 @@ def one() -> None:
 
 
 def batch() -> None:
-    print("1,000 queries x 100,000 labels with CSLS, over the time of faiss's flat index without")
+    print("1,000 queries x 100,000 labels with CSLS, over the time of peers that correct nothing")
     labels, queries = sentence_like(100_000, 3), sentence_like(1000, 2, True)
     index = hubless.Index(
         fitted("identity+csls", sentence_like(REFERENCE, 1, True), labels), labels
     )
     flat = faiss.IndexFlatIP(DIMENSIONS)
     flat.add(labels)
-    for threads in (1, 2):
+    peers = {
+        "the bare float32 product": partial(bare_product, queries, labels),
+        "faiss's flat index": partial(flat.search, queries, K),
+    }
+    for (name, peer), threads in product(peers.items(), (1, 2)):
         with threadpool_limits(threads):
-            low, median, high = ratio_quartiles(
-                7, partial(index.search, queries), partial(flat.search, queries, K)
-            )
-        print(f"  {threads} thread(s): {median:.2f}x ({low:.2f} to {high:.2f})", flush=True)
+            low, median, high = ratio_quartiles(7, partial(index.search, queries), peer)
+        print(f"  {name}, {threads} thread(s): {median:.2f}x ({low:.2f} to {high:.2f})", flush=True)
+
+
+def changes() -> None:
+    """Enough changes that the occasional copy of all rows is in the mean."""
+    print("Mean time of one change at 110,000 labels, over that at 11,000")
+    labels, means = sentence_like(140_000, 3), []
+    matcher = fitted("identity+csls", sentence_like(REFERENCE, 1, True), labels)
+    for count in (110_000, 11_000):
+        keys, moved = [f"key{row}" for row in range(len(labels))], count // 7
+        index, times = hubless.Index(matcher, labels[:count], keys[:count]), [time.perf_counter()]
+        for row in range(count, count + moved):
+            index.add(labels[row, None], keys[row])
+        times.append(time.perf_counter())
+        for row in range(moved):
+            index.remove(keys[7 * row])
+        means.append(np.diff([*times, time.perf_counter()]) / moved)
+    for name, ours, small in zip(("add", "remove"), *means, strict=True):
+        print(f"  {name}: {1e3 * ours:.3f} ms against {1e3 * small:.3f}: {ours / small:.2f}x")
 
 
 def approximate(count: str = "1000000") -> None:
@@ -160,6 +183,6 @@ def quantised(files: str = "") -> None:
 
 if __name__ == "__main__":
     print(blas())
-    parts = {part.__name__: part for part in (one, batch, approximate, quantised)}
+    parts = {part.__name__: part for part in (one, batch, changes, approximate, quantised)}
     for name, *given in (argument.split("=") for argument in sys.argv[1:] or parts):
         parts[name](*given)

@@ -1,9 +1,6 @@
 """A move to another embedding model: accuracy on the way, the order, time, and memory."""
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
 import warnings
 from pathlib import Path
@@ -11,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.harness import in_fresh_process, measure
+from benchmarks.harness import cpu, in_fresh_process, over_peer
 from benchmarks.sentence_vectors import SentenceVectors
 from hubless import HublessWarning, Migration
 from hubless.arrays import unit_length
@@ -25,13 +22,13 @@ MOVES = (
     *("medquad,minilm,e5,500", "medquad,minilm,e5,2000", "medquad,e5,minilm,2000"),
     *("xquad,minilm,e5,300", "xquad,minilm,mpnet,300"),
 )
-TIMED_AUTO = """
+TIMED = """
 import sys, time, warnings, numpy as np, hubless
 warnings.simplefilter("ignore")
-x, y, queries, old = (np.load(f"{sys.argv[1]}/{number}.npy") for number in range(4))
-hubless.Matcher("procrustes+csls").fit(x[:50], y[:50]).top_k(x[:50], y[:50])  # compiles
+x, y, old, *queries = (np.load(f"{sys.argv[1]}/{number}.npy") for number in range(5))
+hubless.Migration().fit(x[:999], y[:999], queries=queries[0])  # compiles
 started = time.process_time()
-hubless.Matcher().fit(x, y, queries, old)
+hubless.Migration().fit(x, y, old, *queries)
 print(time.process_time() - started)
 """
 
@@ -133,15 +130,11 @@ def order(move: Move) -> None:
         print(name, *figures, sep=" | ", flush=True)
 
 
-def fitting(move: Move, peer: Path | None) -> None:
+def fitting(move: Move, peer: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for number, array in enumerate((*move.first, move.sample.new, move.old)):
+        for number, array in enumerate((*move.first, move.old, move.sample.new, move.sample.old)):
             np.save(Path(folder, f"{number}.npy"), array)
-        env = os.environ | ({"PYTHONPATH": str(peer)} if peer else {})
-        auto = float(subprocess.check_output([sys.executable, "-c", TIMED_AUTO, folder], env=env))
-    Migration().fit(*(side[:50] for side in move.first), queries=move.sample.new[:50])  # compiles
-    own = measure(move.fitted).cpu_seconds
-    print(f"CPU seconds: Migration {own:.1f}, Matcher's auto {auto:.1f}, ratio {own / auto:.2f}")
+        print(f"CPU time of Migration.fit on {cpu()}: {over_peer(peer, TIMED, folder)}")
 
 
 def _move_over(path: Path) -> None:
@@ -194,7 +187,7 @@ if __name__ == "__main__":
     parser.add_argument("table", choices=("accuracy", "first-day", "order", "fitting", "memory"))
     parser.add_argument("moves", nargs="*", help="each CORPUS,OLD,NEW,PAIRS")
     parser.add_argument("--seed", type=int, default=0, help="draws the order of the documents")
-    parser.add_argument("--peer", type=Path, help="the src/ of another version, for its auto")
+    parser.add_argument("--peer", type=Path, default="src", help="the src/ of a version to time")
     parser.add_argument("--count", type=int, default=2_000_000)
     parser.add_argument("--width", type=int, default=384)
     warnings.simplefilter("ignore", HublessWarning)

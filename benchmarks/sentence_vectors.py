@@ -35,7 +35,9 @@ class SentenceVectors:
         if not path.exists():
             keys, texts = zip(*self._texts(name, part), strict=True)
             prompt = E5_PROMPTS.get(part, E5_PROMPTS["queries"]) if model == "e5" else ""
-            vectors = hubless.encode(texts, MODELS[model], prompt=prompt).matrix
+            vectors = hubless.encode(
+                texts, MODELS[model], prompt=prompt, precision="float32"
+            ).matrix
             self.folder.mkdir(parents=True, exist_ok=True)
             np.savez(path, keys=keys, vectors=vectors)
         with np.load(path) as file:

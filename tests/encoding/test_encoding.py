@@ -19,7 +19,7 @@ from typer.testing import CliRunner
 
 import hubless
 from hubless.cli.app import app
-from hubless.encoding import encoders
+from hubless.encoding import encoders, precision
 from hubless.encoding import queries as raw_queries
 from hubless.encoding.journal import journal_of
 from hubless.errors import HublessWarning, InputError
@@ -64,7 +64,7 @@ def library():
 
 def test_texts_get_the_librarys_vectors_and_their_origin_is_noted(library):
     corpus = EXAMPLES / "handbook/corpus.jsonl"
-    encode(corpus, "--prompt", "passage: ")
+    encode(corpus, "--prompt", "passage: ", "--precision", "float32")
     rows = pl.read_ndjson(corpus)
     keys, matrix = read_space("out.parquet")
     assert keys == rows["_id"].to_list()
@@ -108,7 +108,7 @@ import hubless
 logger = logging.getLogger("hubless")
 logger.setLevel(logging.INFO)
 logger.addFilter(lambda record: record.done == 64 and os.kill(os.getpid(), signal.SIGKILL))
-hubless.encode(sys.argv[1], sys.argv[3], output=sys.argv[2])
+hubless.encode(sys.argv[1], sys.argv[3], output=sys.argv[2], precision="float32")
 """
 
 
@@ -130,8 +130,46 @@ def test_a_killed_run_goes_on_and_encodes_nothing_twice(library, monkeypatch):
     Path("in.txt").write_text("\n".join(texts))
     encode("in.txt")
     assert len(asked) == 100 - 64 + 1
+    assert read_notes("out.parquet")["precision"] == "float32"  # whatever this CPU would choose
     np.testing.assert_allclose(read_space("out.parquet").matrix, library.encode(texts), atol=1e-4)
     assert sorted(file.name for file in Path().iterdir()) == ["in.txt", "out.parquet"]
+
+
+SENTENCES = [f"{word} number {number}" for word in ("cat", "invoice") for number in range(17)]
+
+
+@pytest.mark.parametrize("fastest", ["bfloat16", "float32"])
+def test_the_fastest_precision_is_used_and_noted(fastest, library, monkeypatch):
+    monkeypatch.setattr(precision, "_fastest", lambda _: fastest)
+    hubless.encode(SENTENCES, TEXT_MODEL, output="out.parquet")
+    assert read_notes("out.parquet")["precision"] == fastest
+    errors = np.linalg.norm(read_space("out.parquet").matrix - library.encode(SENTENCES), axis=1)
+    assert errors.max() < 0.02
+    assert (errors.max() > 1e-4) == (fastest == "bfloat16")
+
+
+def test_a_precision_that_changes_the_vectors_is_avoided_or_refused(monkeypatch):
+    monkeypatch.setattr(precision, "_fastest", lambda _: "bfloat16")
+    monkeypatch.setattr(precision, "MAX_ERROR", 1e-5)
+    hubless.encode(SENTENCES, TEXT_MODEL, output="out.parquet")
+    assert read_notes("out.parquet")["precision"] == "float32"
+    with pytest.raises(InputError, match="gives other vectors in bfloat16"):
+        hubless.encode(SENTENCES, TEXT_MODEL, precision="bfloat16")
+    with pytest.raises(InputError, match="unknown precision 'half'"):
+        hubless.encode(SENTENCES, TEXT_MODEL, precision="half")
+
+
+@pytest.mark.parametrize(("asked", "used"), [("auto", "bfloat16"), ("float32", "float32")])
+def test_a_resumed_run_never_mixes_precisions(asked, used, monkeypatch):
+    monkeypatch.setattr(precision, "_fastest", lambda _: "float32")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("hubless.encoding.journal.write_encoded", lambda *_: 1 / 0)
+        hubless.encode(SENTENCES[:1], TEXT_MODEL, output="out.parquet", precision="bfloat16")
+    hubless.encode(SENTENCES[:2], TEXT_MODEL, output="out.parquet", precision=asked)
+    assert read_notes("out.parquet")["precision"] == used
+    exact = hubless.encode(SENTENCES[:2], TEXT_MODEL).matrix
+    errors = np.linalg.norm(read_space("out.parquet").matrix - exact, axis=1)
+    assert (errors > 1e-4).tolist() == [used == "bfloat16"] * 2
 
 
 def test_a_second_run_on_one_output_is_refused():

@@ -52,6 +52,26 @@ def test_adding_and_removing_give_exactly_a_rebuild(method):
     assert_same_answers(index, Index(fitted(method), LABELS[rows], KEYS[rows]))
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_few_removed_labels_are_neither_found_nor_kept_nor_saved(method, tmp_path):
+    index = Index(fitted(method), LABELS, KEYS)
+    best = np.flatnonzero(np.isin(KEYS, index.search(QUERIES[:20], 1)[0]))
+    for row in best[::-1]:
+        index.remove(KEYS[row])
+    with pytest.raises(InputError, match="does not have"):
+        index.remove(KEYS[best[0]])
+    index.add(LABELS[best[:1]], KEYS[best[0]])
+    assert len(index._backend.gone) == len(best)  # so that this is the path under test
+    rows = np.r_[np.delete(np.arange(len(KEYS)), best), best[0]]
+    rebuilt = Index(fitted(method), LABELS[rows], KEYS[rows])
+    index.save(tmp_path / "saved")
+    for one in (index, Index.load(tmp_path / "saved")):
+        assert (len(one), one.keys.tolist()) == (len(rows), KEYS[rows].tolist())
+        assert_same_answers(one, rebuilt)
+        np.testing.assert_equal(one.search(QUERIES[:3]), rebuilt.search(QUERIES[:3]))
+        np.testing.assert_equal(one.vectors_of(KEYS[::3]), rebuilt.vectors_of(KEYS[::3]))
+
+
 @settings(max_examples=25)
 @given(st.lists(st.sets(st.integers(0, 29), max_size=30), max_size=6))
 def test_any_history_gives_the_index_of_what_is_left(changes):

@@ -12,6 +12,7 @@ from hubless.cli.app import app
 from hubless.mappings.seeders import centres, search
 from hubless.mappings.seeders.growing import best_in_blocks
 from hubless.mappings.seeders.keys import shared_keys
+from hubless.mappings.seeders.refining import refine
 from hubless.mappings.seeders.sides import Side
 from hubless.mappings.training import Training
 from hubless.pipeline.checking import check_config
@@ -68,6 +69,32 @@ def test_vocabularies_in_order_of_frequency_are_aligned_by_profiles():
     matcher = Matcher().fit(source_vocabulary=x, target_vocabulary=y[order])
     assert (matcher.aligned_, matcher.model_.record.seeder) == (True, search.PROFILES)
     assert top_1(matcher, x, y) > 0.8
+
+
+def word_lists(count=2500, noise=0.9):
+    """Most frequent first. As with real words, the rarer have the noisier vectors."""
+    rng, hidden = np.random.default_rng(0), topics(count)
+    hidden = hidden[np.argsort(hidden[:, 0] + 0.5 * rng.normal(size=count))]
+    return two_models(hidden, noise * np.linspace(0.2, 1, count)[:, None])
+
+
+def test_refining_recovers_the_dictionary_from_a_start_that_is_mostly_wrong():
+    rng, sides = np.random.default_rng(0), [Side.of(v, v[:0], True) for v in word_lists()]
+    start = np.c_[np.arange(500), np.r_[:100, rng.integers(2500, size=400)]]
+    anchors = np.array([[2400, 7]])
+    links = refine(*sides, start, anchors)
+    assert [2400, 7] in links.tolist()
+    assert np.mean([[row, row] in links.tolist() for row in range(0, 300, 10)]) > 0.9
+
+
+def test_misleading_shared_keys_change_nothing():
+    x, y = word_lists(700, 0.4)
+    shared = keys("word", 700), [*keys("other", 640), *keys("word", 60)]
+    plain, keyed = (
+        Matcher().fit(source_vocabulary=x, target_vocabulary=y, **named).transform(x)
+        for named in ({}, dict(zip(("source_keys", "target_keys"), shared, strict=True)))
+    )
+    np.testing.assert_array_equal(keyed, plain)
 
 
 def test_the_same_items_are_found_even_with_no_shape_to_go_by():

@@ -74,7 +74,7 @@ class FaissBackend(Backend):
         return replace(grown, file=self.file and self.file.added(labels))
 
     def removed(self, model: Model, keys: np.ndarray) -> Self:
-        shrunk = replace(self, exact=self.exact.removed(model, keys))
+        shrunk = replace(self, exact=self.exact.removed(model, keys).compacted())
         if len(shrunk) <= self.tuned_at / 2:
             return shrunk._tuned(model)
         return replace(shrunk, file=self.file and self.file.without(self.exact.holds(keys)))

@@ -1,7 +1,8 @@
 """The embedded back end, which ranks every label."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,22 +13,28 @@ from hubless.index.columns import Columns
 from hubless.index.keys import among, as_keys, refuse_absent, refuse_present, require_same_kind
 from hubless.index.labels import MappedLabels
 from hubless.matching.model import Model
-from hubless.search.blocks import gather
-from hubless.search.codes import Codes, encode, exact_shortlist
+from hubless.search.blocks import MappedRows, gather
+from hubless.search.codes import NO_ROWS, Codes, encode, exact_shortlist
 
 # Beyond either, the engine's matrix product is faster than a pass over the codes for each query.
 MAX_QUERIES_BY_CODES = 8
 LARGEST_K_BY_CODES = 256
 CENTRE_SAMPLE = 4096
+MAX_SHARE_GONE = 1 / 8
 ARRAYS = ("vectors", "terms", "codes", "sizes")
 
 
 @dataclass(frozen=True, eq=False)
 class ExactBackend(Backend):
-    """`columns` has a row a label: its key, vector and terms, and its `Codes` about `centre`."""
+    """`columns` has a row a label: its key, vector and terms, and its `Codes` about `centre`.
+
+    Removing a label only lists its row in `gone`, which is sorted. Those rows are dropped once
+    they are many, so that a change costs the same at any size, on average.
+    """
 
     columns: Columns
     centre: np.ndarray
+    gone: np.ndarray = field(default_factory=lambda: NO_ROWS)
     name = "exact"
 
     @classmethod
@@ -47,13 +54,26 @@ class ExactBackend(Backend):
     def added(self, model: Model, keys: np.ndarray, labels: MappedLabels) -> Self:
         if not len(self):
             return self.filled(model, keys, labels)
-        refuse_present(self.keys()[self.holds(keys)].tolist())
-        return type(self)(self.columns.appended(_rows(keys, labels, self.centre)), self.centre)
+        refuse_present(keys[self._rows_of(keys) >= 0].tolist())
+        return replace(self, columns=self.columns.appended(_rows(keys, labels, self.centre)))
 
     def removed(self, model: Model, keys: np.ndarray) -> Self:
-        leaving = self.holds(keys)
-        refuse_absent(keys[~among(keys, self.keys()[leaving])].tolist())
-        return type(self)(self.columns.where(~leaving), self.centre)
+        rows = self._rows_of(keys)
+        refuse_absent(keys[rows < 0].tolist())
+        rows.sort()
+        shrunk = replace(self, gone=np.insert(self.gone, self.gone.searchsorted(rows), rows))
+        return shrunk if len(shrunk.gone) <= MAX_SHARE_GONE * len(shrunk) else shrunk.compacted()
+
+    def compacted(self) -> Self:
+        """The same labels, with no rows that are gone."""
+        return type(self)(self.columns.where(self._kept), self.centre) if len(self.gone) else self
+
+    def _rows_of(self, keys: np.ndarray) -> np.ndarray:
+        """The row of each key, or −1."""
+        require_same_kind(keys, self.columns["keys"][:1].tolist())
+        rows = self.columns.last_rows_of(keys)
+        is_gone = self.gone.searchsorted(rows) < self.gone.searchsorted(rows, "right")
+        return np.where(is_gone, -1, rows)
 
     def holds(self, keys: np.ndarray) -> np.ndarray:
         """For each label, whether its key is one of these."""
@@ -62,24 +82,27 @@ class ExactBackend(Backend):
 
     def search(self, model: Model, asked: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         rows, scores = self.best_rows(model, asked, k)
-        return self.keys()[rows], scores
+        return self.columns["keys"][rows], scores
 
     def best_rows(self, model: Model, asked: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         terms, plain_k = self.columns["terms"], model.correction.query_neighbours
         is_small = len(asked) <= MAX_QUERIES_BY_CODES and max(k, plain_k) <= LARGEST_K_BY_CODES
-        if not (is_small and model.is_foldable and len(self)):
+        if is_small and model.is_foldable and len(self):
+            codes = Codes(self.centre, self.columns["codes"], self.columns["sizes"])
+            how = codes, terms, k, plain_k, self.gone
+            return self.best_among(model, asked, k, lambda at: exact_shortlist(asked[at], *how))
+        if not len(self.gone):
             return MappedLabels(self.columns["vectors"], terms).rank(model, asked, k)[:2]
-        codes = Codes(self.centre, self.columns["codes"], self.columns["sizes"])
-        return self.best_among(
-            model, asked, k, lambda query: exact_shortlist(asked[query], codes, terms, k, plain_k)
-        )
+        vectors = MappedRows(self._kept, self.columns["vectors"].__getitem__)
+        places, scores, _ = MappedLabels(vectors, terms[self._kept]).rank(model, asked, k)
+        return self._kept[places], scores
 
     def best_among(
         self, model: Model, asked: np.ndarray, k: int, shortlist: Callable[[int], np.ndarray]
     ) -> tuple[np.ndarray, np.ndarray]:
         """Rank for each query only `shortlist(query)`: k rows or more, in ascending order."""
         vectors, terms = self.columns["vectors"], self.columns["terms"]
-        scores = np.empty((len(asked), min(k, len(vectors))))
+        scores = np.empty((len(asked), min(k, len(self))))
         best = np.empty(scores.shape, np.int64)
         for query, vector in enumerate(asked):
             rows = shortlist(query)
@@ -90,13 +113,23 @@ class ExactBackend(Backend):
 
     def vectors_of(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         held = self.holds(keys)
-        return self.keys()[held], self.columns["vectors"][held]
+        return self.keys()[held], self.columns["vectors"][self._kept[held]]
 
     def keys(self) -> np.ndarray:
-        return self.columns["keys"]
+        return self._of_kept("keys")
+
+    def __len__(self) -> int:
+        return len(self.columns) - len(self.gone)
+
+    @cached_property
+    def _kept(self) -> np.ndarray:
+        return np.delete(np.arange(len(self.columns)), self.gone)
+
+    def _of_kept(self, name: str) -> np.ndarray:
+        return self.columns[name][self._kept] if len(self.gone) else self.columns[name]
 
     def state(self) -> tuple[Parts, dict[str, Any]]:
-        arrays = {f"{name}.npy": self.columns[name] for name in ARRAYS}
+        arrays = {f"{name}.npy": self._of_kept(name) for name in ARRAYS}
         return arrays | {"keys.json": self.keys().tolist(), "centre.npy": self.centre}, {}
 
     @classmethod

@@ -74,7 +74,8 @@ def _rotation(training: Training) -> Mapping:
 
 
 def _normalised(training: Training) -> _Normalised:
-    (new_mean, new_white), (old_mean, old_white) = map(_whitening, (training.x, training.targets))
+    new_mean, new_white = _whitening(training.x)
+    old_mean, old_white = training.of_vocabularies(_target_whitening)
     documents = Unit().then(Shift(-new_mean), new_white)
     queries = Unit().then(Shift(-directions(training.sources).mean(axis=0)), new_white)
     labels = Unit().then(Shift(-old_mean), old_white)
@@ -88,6 +89,10 @@ def _normalised(training: Training) -> _Normalised:
         x, y = np.vstack([x, new_white(axes)]), np.vstack([y, old_white(axes)])
         weights = np.append(weights, np.full(len(axes), AXIS_WEIGHT * overlap, x.dtype))
     return _Normalised(Mapping(queries, labels), x, y, weights)
+
+
+def _target_whitening(training: Training) -> tuple[np.ndarray, Transform]:
+    return _whitening(training.targets)
 
 
 def _whitening(documents: np.ndarray) -> tuple[np.ndarray, Transform]:

@@ -41,10 +41,6 @@ def rotate_robustly(x: np.ndarray, y: np.ndarray) -> Mapping:
 
 
 def half_whitening(training: Training) -> Mapping:
-    """Half whiten both vocabularies. Folds that have the same vocabularies share the result."""
-    whole = training.part_of[0] if training.part_of else None
-    if whole and whole.sources is training.sources and whole.targets is training.targets:
-        return whole.shared(half_whitening)
     return Mapping(half_whitened(training.sources), half_whitened(training.targets))
 
 
@@ -62,5 +58,5 @@ def procrustes(training: Training) -> Mapping:
 
 @untuned
 def robust_procrustes(training: Training) -> Mapping:
-    normal = training.shared(half_whitening)
+    normal = training.of_vocabularies(half_whitening)
     return normal.then(rotate_robustly(normal.queries(training.x), normal.labels(training.y)))

@@ -39,7 +39,7 @@ def align(training: Training) -> Alignment:
     """Fit robust Procrustes, then repeatedly add mutual neighbours and refit, weighted by cos²."""
     if training.has_classes:
         raise NotApplicable("it pairs items one to one, and here many examples share each label")
-    normal = training.shared(procrustes.half_whitening)
+    normal = training.of_vocabularies(procrustes.half_whitening)
     rounds = VALIDATION_ROUNDS if training.for_validation else ROUNDS
     sources, source_rows, source_head = _distinct(training.x, training.sources[: rounds[-1]])
     targets, target_rows, target_head = _distinct(training.y, training.targets[: rounds[-1]])

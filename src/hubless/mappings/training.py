@@ -73,6 +73,13 @@ class Training:
             self._shared[compute] = compute(self)
         return self._shared[compute]
 
+    def of_vocabularies(self, compute: Callable[["Training"], Result]) -> Result:
+        """As `shared`, for what ignores the pairs: folds with equal vocabularies share it too."""
+        whole = self.part_of[0] if self.part_of else None
+        if whole and whole.sources is self.sources and whole.targets is self.targets:
+            return whole.of_vocabularies(compute)
+        return self.shared(compute)
+
     @cached_property
     def moments(self) -> Moments:
         if self.part_of is not None and not are_dual(self.x, self.y):

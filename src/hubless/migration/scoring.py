@@ -23,8 +23,11 @@ class Scorer(NamedTuple):
     documents: Callable[[np.ndarray], np.ndarray]
 
     @classmethod
-    def of(cls, model: Model) -> "Scorer":
-        """Minus the model's cost: [x, ‖x‖², 1] · [2ay, −a, −a ‖y‖² − b]."""
+    def of(cls, model: Model, precise: bool = True) -> "Scorer":
+        """Minus the model's cost: [x, ‖x‖², 1] · [2ay, −a, −a ‖y‖² − b].
+
+        `precise` keeps a document's vector from depending on its batch, at twice the time.
+        """
         reference = model.map_reference()
 
         def queries(vectors: np.ndarray) -> np.ndarray:
@@ -32,7 +35,11 @@ class Scorer(NamedTuple):
             return np.column_stack([x, _squares(x), np.ones(len(x), x.dtype)])
 
         def documents(vectors: np.ndarray) -> np.ndarray:
-            mapped, terms = MappedLabels.precise(model, vectors, reference)
+            mapped, terms = (
+                MappedLabels.precise(model, vectors, reference)
+                if precise
+                else MappedLabels.lazy(model, vectors)
+            )
             y, (a, b) = mapped[:], terms.T
             return np.column_stack([2 * a[:, None] * y, -a, -a * _squares(y) - b]).astype(y.dtype)
 

@@ -30,7 +30,8 @@ CORRECTION = "csls"
 # By which another method must beat the default. Self-learning helps the queries whose answers are
 # among the documents, and a sample lacks most answers, so validation underrates the default.
 MIN_GAIN = 3.0
-FOLDS = 5
+FOLDS, FOLDS_OF_MANY = 5, 3
+MANY_PAIRS = 1500  # from here on, a fit to two thirds of them is nearly as good as one to all
 MAX_PAIRS = 10_000
 MAX_DOCUMENTS = 10_000
 MAX_QUERIES = 5000
@@ -124,22 +125,23 @@ class _Folds:
         self.samples = samples
         self.queries, self.old = samples.queries[queries], samples.pairs.old[documents]
         self.truth = cosines(self.queries, samples.pairs.new[documents])
-        self.fold_of = training.query_ids[documents] % FOLDS  # copies of a document stay together
+        count = FOLDS if len(training.x) < MANY_PAIRS else FOLDS_OF_MANY
+        self.fold_of = training.query_ids[documents] % count  # copies of a document stay together
         rest = replace(training, source_vocabulary=samples.queries[queries.stop :])
-        self.folds = [rest.only(rest.query_ids % FOLDS != fold) for fold in range(FOLDS)]
+        self.folds = [rest.only(rest.query_ids % count != fold) for fold in range(count)]
         self.dimensions = training.x.shape[1], training.y.shape[1]
 
     def models(self, method: Method, recipe: Recipe, settings: Settings) -> list[Model]:
         models: list[Model] = []
         for fold in self.folds:
-            progress.report(f"validating {method}", len(models), FOLDS)
+            progress.report(f"validating {method}", len(models), len(self.folds))
             require_variation(fold)
             reference = reference_set(fold.sources, method.correction, are_queries=True)
             models.append(Model(method, refit(recipe, settings, fold), self.dimensions, reference))
         return models
 
     def reranked(self, models: list[Model]) -> CrossScores:
-        scorers = map(Scorer.of, models)
+        scorers = (Scorer.of(model, precise=False) for model in models)
         return self._pooled([s.queries(self.queries) @ s.documents(self.old).T for s in scorers])
 
     def adapted(self, models: list[Model]) -> CrossScores:
@@ -161,7 +163,8 @@ class _Folds:
     def _pooled(self, folds: list[np.ndarray]) -> CrossScores:
         scores = np.stack([standardised(fold, fold).astype(np.float32) for fold in folds])
         documents = np.arange(len(self.old))
-        return CrossScores(*(scores[(self.fold_of + by) % FOLDS, :, documents].T for by in (0, 1)))
+        fits = ((self.fold_of + by) % len(folds) for by in (0, 1))
+        return CrossScores(*(scores[fit, :, documents].T for fit in fits))
 
 
 def _choose(validation: _Folds, correction: str) -> tuple[Method, list[dict[str, Any]]]:

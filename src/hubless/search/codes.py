@@ -17,6 +17,7 @@ LABEL_LEVELS = 127
 QUERY_LEVELS = 32767
 FLOAT64_SLACK = 1e-11
 MIN_VALUES_PER_THREAD = 2**23
+NO_ROWS = np.empty(0, np.int64)
 
 
 class Codes(NamedTuple):
@@ -38,11 +39,16 @@ def encode(vectors: np.ndarray, centre: np.ndarray, levels: int = LABEL_LEVELS) 
 
 
 def exact_shortlist(
-    query: np.ndarray, codes: Codes, terms: np.ndarray, k: int, plain_k: int
+    query: np.ndarray,
+    codes: Codes,
+    terms: np.ndarray,
+    k: int,
+    plain_k: int,
+    gone: np.ndarray = NO_ROWS,
 ) -> np.ndarray:
     """Sorted rows that include the k lowest costs d² a + b and the `plain_k` lowest d².
 
-    `terms` has a row (a, b) for each label.
+    `terms` has a row (a, b) for each label. The sorted rows `gone` are passed over.
     """
     count, width = codes.values.shape
     levels = min(QUERY_LEVELS, (2**31 - 1) // (LABEL_LEVELS * width))  # so that int32 holds a sum
@@ -51,7 +57,7 @@ def exact_shortlist(
 
     def scan(span: slice) -> np.ndarray:
         labels = codes.values[span], codes.sizes[span], terms[span]
-        return span.start + _filter(values[0], sizes[0], *labels, k, plain_k)
+        return span.start + _filter(values[0], sizes[0], *labels, k, plain_k, gone - span.start)
 
     most = codes.values.size // MIN_VALUES_PER_THREAD
     if most < 2:
@@ -100,6 +106,7 @@ def _filter(
     terms: np.ndarray,
     k: int,
     plain_k: int,
+    gone: np.ndarray,
 ) -> np.ndarray:
     """The rows whose lower bound is within the kth lowest upper bound, by cost or by distance."""
     step, length, error = query_sizes[0], query_sizes[1], query_sizes[2]
@@ -118,6 +125,8 @@ def _filter(
         scale, offset = terms[row, 0], terms[row, 1]
         floor = (squared - slack) * scale + offset
         if floor <= cost_limit or squared - slack <= distance_limit:
+            if len(gone) and gone[min(np.searchsorted(gone, row), len(gone) - 1)] == row:
+                continue
             rows[found], floors[found, 0], floors[found, 1] = row, floor, squared - slack
             found += 1
             ceiling = (squared + slack) * scale + offset

@@ -20,7 +20,7 @@ MIN_QUERIES_PER_THREAD = 256
 MAX_NORM = 1e37
 MIN_PAIRS_FOR_PROGRESS = 10**9
 # Below these, float32 is as fast as quantising, multiplying in int8 and settling its wider bounds.
-INT8_MIN_QUERIES, INT8_MIN_WIDTH, INT8_MIN_LABELS_PER_ANSWER = 128, 96, 200
+INT8_MIN_QUERIES, INT8_MIN_WIDTH, INT8_MIN_LABELS_PER_ANSWER = 128, 64, 100
 INT8_MIN_WORK = 10**9
 INT8_MAX_DOUBT = 0.04  # the share of a tile's pairs, beyond those that enter a heap
 

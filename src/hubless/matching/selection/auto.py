@@ -26,6 +26,7 @@ APPROXIMATED = "contrastive"  # to save time, the folds fit a cheaper version of
 CORRECTIONS = (None, "csls")
 EXTRA_CORRECTIONS = ("nicdm", "inverted-softmax")  # tried only on mappings close to the best
 CLOSE_TO_BEST = 0.96  # as a share of the best MAP
+FAR_BEHIND = 0.6
 MIN_GAIN = 0.5  # the MAP that a more complex method must be able to gain, to be worth another fold
 ERRORS_TO_DROP = 2.5  # more than the usual two, because the best of many methods is often lucky
 MIN_GROUPS_TO_DROP = 20  # with fewer words or classes, a standard error is itself unreliable
@@ -115,6 +116,8 @@ class _CrossValidation:
                 continue
             if entry.is_costly and (best > NEAR_PERFECT or fold.noise):
                 self.skipped[name] = "it is costly, and little is left to gain"
+            elif entry.is_costly and self.learning_is_futile(methods):
+                self.skipped[name] = "it is costly, and every simpler learned mapping is far behind"
             elif mapped := self.fit(name, fold):
                 close[name] = mapped
                 methods += [self.score(Method(name, one), mapped) for one in corrections]
@@ -131,6 +134,17 @@ class _CrossValidation:
         # Noise stands for queries unlike the pairs', on which the inverted softmax fails.
         extra = () if only else ("nicdm",) if fold.noise else EXTRA_CORRECTIONS
         return methods + [self.score(Method(m, one), close[m]) for m in close for one in extra]
+
+    def learning_is_futile(self, methods: list[Method]) -> bool:
+        """Whether the methods that need no pairs are far ahead of those that learn from them."""
+        unpaired, learned = (
+            max(
+                (self.mean(m) for m in methods if MAPPINGS[m.mapping].needs_pairs == kind),
+                default=0,
+            )
+            for kind in (False, True)
+        )
+        return learned < FAR_BEHIND * unpaired
 
     def next_fold(self, fold: InnerFold, methods: list[Method]) -> list[Method]:
         scored = []

@@ -5,7 +5,7 @@ until the methods differ again, and `auto` chooses the one that is most robust t
 stands only if it is as good as `ridge-yx` without the noise.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from operator import itemgetter
 from typing import Any
@@ -28,6 +28,7 @@ CLEAN_PENALTIES = (1e-4, 1e-2, 1e-1)
 CLOSENESS = 0.5  # of an added label: its share of the way to the nearest real one
 TOLERANCES = (0.25, 3.0)  # MAP: on the folds, and with those labels added
 SAMPLE = 1000
+ENOUGH_QUERIES = 1000
 
 
 def warn_if_saturated(mean_average_precision: float) -> None:
@@ -51,7 +52,7 @@ def with_enough_noise(folds: list[InnerFold]) -> list[InnerFold]:
     """The folds with the least noise that brings `baseline_map` below `TARGET_MAP`."""
     enough = (noise for noise in NOISES if baseline_map(_with_noise(folds[0], noise)) < TARGET_MAP)
     noise = next(enough, NOISES[-1])
-    return [_with_noise(fold, noise) for fold in folds]
+    return [_with_noise(fold, noise) for fold in _enough(folds)]
 
 
 def is_worse_without_noise(
@@ -60,7 +61,7 @@ def is_worse_without_noise(
     """Whether `method`, at the best point of its `curve`, loses to `ridge-yx` on clean pairs."""
     settings, ridge = max(curve, key=itemgetter("map"), default={}), recipe_of("ridge-yx")
     own, plain = [], []
-    for fold in folds:
+    for fold in _enough(folds):
         both = fold, _with_closer_labels(fold)
         mapping = refit(recipe_of(method.mapping), settings, fold.training)
         own.append([MappedFold(one, mapping).precisions(method.correction).mean() for one in both])
@@ -68,6 +69,15 @@ def is_worse_without_noise(
         probes = [solve(penalty=penalty) for penalty in CLEAN_PENALTIES]
         plain.append([[one.precisions(probe).mean() for probe in probes] for one in both])
     return bool((np.mean(plain, axis=0).max(axis=1) - np.mean(own, axis=0) > TOLERANCES).any())
+
+
+def _enough(folds: Iterable[InnerFold]) -> Iterator[InnerFold]:
+    """The first folds, until they hold `ENOUGH_QUERIES`."""
+    count = 0
+    for fold in folds:
+        yield fold
+        if (count := count + len(fold.queries)) >= ENOUGH_QUERIES:
+            return
 
 
 def _with_closer_labels(fold: InnerFold) -> InnerFold:
