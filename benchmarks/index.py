@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import product
 from statistics import quantiles
+from timeit import timeit
 
 import faiss
 import numpy as np
@@ -123,20 +124,20 @@ def batch() -> None:
 
 def changes() -> None:
     """Enough changes that the occasional copy of all rows is in the mean."""
-    print("Mean time of one change at 110,000 labels, over that at 11,000")
-    labels, means = sentence_like(140_000, 3), []
+    print("One change at 110,000 labels, over one at 11,000")
+    labels, seconds = sentence_like(140_000, 3), {"add": [], "remove": []}
     matcher = fitted("identity+csls", sentence_like(REFERENCE, 1, True), labels)
+    keys = [f"key{row}" for row in range(len(labels))]
     for count in (110_000, 11_000):
-        keys, moved = [f"key{row}" for row in range(len(labels))], count // 7
-        index, times = hubless.Index(matcher, labels[:count], keys[:count]), [time.perf_counter()]
-        for row in range(count, count + moved):
-            index.add(labels[row, None], keys[row])
-        times.append(time.perf_counter())
-        for row in range(moved):
-            index.remove(keys[7 * row])
-        means.append(np.diff([*times, time.perf_counter()]) / moved)
-    for name, ours, small in zip(("add", "remove"), *means, strict=True):
-        print(f"  {name}: {1e3 * ours:.3f} ms against {1e3 * small:.3f}: {ours / small:.2f}x")
+        index, moved = hubless.Index(matcher, labels[:count], keys[:count]), range(count // 7)
+        for name, calls in (
+            ("add", [partial(index.add, labels[count + n, None], keys[count + n]) for n in moved]),
+            ("remove", [partial(index.remove, keys[7 * n]) for n in moved]),
+        ):
+            seconds[name].append([timeit(call, number=1) for call in calls])
+    for (name, times), average in product(seconds.items(), (np.median, np.mean)):
+        large, small = (1e3 * average(one) for one in times)
+        print(f"  {name}, {average.__name__}: {large:.3f} ms to {small:.3f}: {large / small:.2f}x")
 
 
 def approximate(count: str = "1000000") -> None:

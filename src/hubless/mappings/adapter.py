@@ -25,7 +25,9 @@ MOMENTUM = 0.8
 @tuned(steps=(3, 6, 12, 24))
 def adapter(training: Training) -> Solver:
     normal = unit_centred(training.targets)
-    pairs = evenly_spaced(len(training.x), MAX_PAIRS)
+    # Its time grows with the square of the pairs, so a fold that has too many takes half the most.
+    is_draft = training.for_validation and len(training.x) > MAX_PAIRS
+    pairs = evenly_spaced(len(training.x), MAX_PAIRS // 2 if is_draft else MAX_PAIRS)
     x = normal(training.x[pairs]).astype(np.float32)
     negatives = np.unique(search(x, MappedRows(training.targets, normal), NEGATIVES).labels)
     candidates = np.vstack([training.y[pairs], training.targets[negatives]])

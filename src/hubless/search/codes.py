@@ -125,7 +125,7 @@ def _filter(
         scale, offset = terms[row, 0], terms[row, 1]
         floor = (squared - slack) * scale + offset
         if floor <= cost_limit or squared - slack <= distance_limit:
-            if len(gone) and gone[min(np.searchsorted(gone, row), len(gone) - 1)] == row:
+            if np.searchsorted(gone, row) < np.searchsorted(gone, row + 1):
                 continue
             rows[found], floors[found, 0], floors[found, 1] = row, floor, squared - slack
             found += 1
