@@ -14,10 +14,11 @@ class Columns:
     So adding a row costs a row, on average, and a reader needs no lock.
     """
 
+    _rows: dict[Any, int] | None = None  # by key, made on first use and passed on like `_room`
+
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self._shown = dict(arrays)
         self._room: dict[str, np.ndarray] | None = None  # the buffers, until a successor takes them
-        self._rows: dict[Any, int] | None = None  # by key, made on first use and passed on likewise
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self._shown[name]

@@ -37,6 +37,9 @@ class ExactBackend(Backend):
     gone: np.ndarray = field(default_factory=lambda: NO_ROWS)
     name = "exact"
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"gone": NO_ROWS} | state)  # which a pickle of version 0.2.0 lacks
+
     @classmethod
     def empty(cls, model: Model, backend: str = name) -> Self:
         nothing = MappedLabels(np.empty((0, model.width), np.float32), np.empty((0, 2)))
