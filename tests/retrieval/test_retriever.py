@@ -80,7 +80,10 @@ def test_rerank_is_search_among_the_keys(built):
 
 def test_without_words_or_a_sample_it_is_the_cosine(folder):
     hits = Retriever(words=False).fit(CORPUS, output=folder).search(ASKED[:3], k=5)
-    vectors = [hubless.encode(texts, DEFAULT_MODEL).matrix for texts in (ASKED[:3], CORPUS)]
+    vectors = [
+        hubless.encode(texts, DEFAULT_MODEL, precision="float32").matrix
+        for texts in (ASKED[:3], CORPUS)
+    ]
     cosines = -np.sort(-vectors[0] @ vectors[1].T)[:, :5]
     np.testing.assert_allclose(hits["score"], cosines.ravel(), atol=1e-5)
 
@@ -88,7 +91,9 @@ def test_without_words_or_a_sample_it_is_the_cosine(folder):
 def test_the_report_measures_only_with_answers(built, folder):
     report = built[0].report_
     pairs = hubless.read_pairs(QRELS)
-    spaces = [hubless.encode(texts, DEFAULT_MODEL) for texts in (QUERIES, CORPUS)]
+    spaces = [
+        hubless.encode(texts, DEFAULT_MODEL, precision="float32") for texts in (QUERIES, CORPUS)
+    ]
     cosine = hubless.evaluate(hubless.fit(*spaces, method="identity"), *spaces, pairs)["ndcg10"]
     assert report.filter(subject="cosine", topic="accuracy")["ndcg10"].item() == pytest.approx(
         cosine

@@ -38,6 +38,7 @@ dependencies:
       - bibtexparser>=2.0,<3  # conda-forge has only version 1
       - bm25s>=0.2.14,<1
       - nameparser>=3.2,<4
+      - onnxruntime>=1.31,<2
       - pystemmer>=2.2.0.3,<4
       - rispy>=0.10,<1
       - skops>=0.13,<1
