@@ -48,6 +48,8 @@ def _checked(path: StrPath, rows: Iterator[Cells]) -> Iterator[Cells]:
 
 def _parquet_rows(path: StrPath, stream: io.BufferedReader) -> Iterator[Cells]:
     with reading_parquet(path, stream) as parquet:
+        if not parquet.num_row_groups:  # which pyarrow 18 cannot iterate over
+            return
         for batch in parquet.iter_batches(256, use_threads=False):
             yield from batch.to_pylist()
 
