@@ -106,12 +106,14 @@ def _encode(
 
 def _precision(journal: sqlite3.Connection, encoder: Encoder, asked: str) -> str:
     """A resumed run keeps the one that it began in, unless another is named."""
+    if asked == FLOAT32:
+        return asked
     for begun in PRECISIONS[1:] if asked == AUTO else ():
         found = "SELECT 1 FROM vectors WHERE origin = :origin LIMIT 1"
         if journal.execute(found, _identity(encoder.origin, begun)).fetchone():
             return begun
     longest = "SELECT content FROM items GROUP BY digest ORDER BY length(content) DESC LIMIT ?"
-    first = journal.execute(longest, [0 if asked == FLOAT32 else encoder.batch_size + 1])
+    first = journal.execute(longest, [encoder.batch_size + 1])
     return choose(asked, encoder, [one.decode(errors="surrogateescape") for [one] in first])
 
 

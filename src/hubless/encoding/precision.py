@@ -26,13 +26,11 @@ def computing_in(precision: str, encoder: Encoder) -> AbstractContextManager[Any
 
 def choose(asked: str, encoder: Encoder, first: Sequence[str]) -> str:
     """`first` has the first batch, and one more item if there is one."""
-    if asked == FLOAT32 or not first or (asked == AUTO and len(first) <= encoder.batch_size):
-        return FLOAT32 if asked == AUTO else asked
-    precision = _fastest(encoder.device) if asked == AUTO else asked
-    if precision == FLOAT32 or _agrees(precision, encoder, first[:CHECKED]):
-        return precision
     if asked == AUTO:
-        return FLOAT32
+        fastest = _fastest(encoder.device) if len(first) > encoder.batch_size else FLOAT32
+        return fastest if _agrees(fastest, encoder, first[:CHECKED]) else FLOAT32
+    if _agrees(asked, encoder, first[:CHECKED]):
+        return asked
     raise InputError(
         f"{encoder.origin.model}: gives other vectors in {asked} than in float32, or cannot run "
         "in it here. Use --precision float32."
@@ -49,6 +47,9 @@ def _fastest(device: str) -> str:
 
 
 def _agrees(precision: str, encoder: Encoder, items: Sequence[str]) -> bool:
+    if precision == FLOAT32 or not items:
+        return True
+
     def vectors() -> np.ndarray:
         return np.array([one.vector for one in encoder(items) if one.vector is not None], ndmin=2)
 

@@ -119,10 +119,14 @@ class ExactBackend(Backend):
         return self.keys()[held], self.columns["vectors"][self._kept[held]]
 
     def keys(self) -> np.ndarray:
-        return self._of_kept("keys")
+        return self._keys
 
     def __len__(self) -> int:
         return len(self.columns) - len(self.gone)
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        return self._of_kept("keys")
 
     @cached_property
     def _kept(self) -> np.ndarray:

@@ -13,6 +13,7 @@ from hubless.lexical.tfidf import paired_products, plain, tfidf, top_products, t
 from hubless.linking.assignment import Links, candidate_links
 from hubless.linking.columns import Column
 from hubless.linking.one_to_one import centred
+from hubless.search.blocks import spans
 
 CANDIDATES = 15
 MINOR = 0.2  # the first weight of numbers, where a column of distinct texts has 1
@@ -64,7 +65,7 @@ def compare(
         cosines[~(is_filled[left] & is_filled[height + right])] = np.nan
         views.append(View(name, weight, cosines))
     if embedded is not None:
-        parts = (slice(start, start + 10_000) for start in range(0, len(pairs), 10_000))
+        parts = spans(len(pairs), 10_000)
         products = [np.einsum("ij,ij->i", dense[0][left[at]], dense[1][right[at]]) for at in parts]
         is_filled = np.array(list(map(bool, rows)))
         cosines = np.where(is_filled[left] & is_filled[height + right], np.hstack(products), np.nan)

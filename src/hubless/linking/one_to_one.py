@@ -26,6 +26,11 @@ MEAN_PRIOR = 20  # a side's mean is shrunk towards the common mean, as if by thi
 SAMPLE = 20_000
 
 
+def check_min_confidence(min_confidence: float) -> None:
+    if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
+        raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
+
+
 def assign(
     model: Model, queries: np.ndarray, labels: np.ndarray, min_confidence: float = 0.5
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -33,8 +38,7 @@ def assign(
 
     The two sets correct each other's hubs, so the model's own correction is not used.
     """
-    if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
-        raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
+    check_min_confidence(min_confidence)
     rows, confidence = np.full(len(queries), NO_PARTNER), np.zeros(len(queries))
     if not (len(queries) and len(labels)):
         return rows, confidence

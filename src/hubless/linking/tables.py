@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from hubless.linking.calibration import choose, confidences, signs_of
 from hubless.linking.columns import Pairing, joined_column, pair_headings, row_texts
 from hubless.linking.comparison import View, compare
 from hubless.linking.explanation import describe, shares_by_name
+from hubless.linking.one_to_one import check_min_confidence
 from hubless.linking.truth import is_true, score_links, true_links
 from hubless.linking.weights import Evidence, weigh
 
@@ -108,8 +108,7 @@ class Linkage:
         encoding: str | None = None,
         output: StrPath | None = None,
     ) -> None:
-        if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
-            raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
+        check_min_confidence(min_confidence)
         if output is not None:
             check_ending(output)
             check_output(Path(output), left, right, truth, kind="a table")

@@ -40,14 +40,9 @@ def weigh(links: Links, views: Sequence[View], many: bool) -> Evidence:
     weights = first = np.array([view.first_weight for view in views], np.float32)
     weights /= weights.sum()
     for round_ in range(ROUNDS + 1):
-        scores = weighted_mean(corrected, weights)
-        links = links._replace(scores=scores)
+        links = links._replace(scores=weighted_mean(corrected, weights))
         is_sure = chances(links, SURE_SCORE, many) > SURE_CHANCE
-        is_rival = np.zeros_like(is_sure)
-        for side in sides if round_ < ROUNDS else ():
-            asked = np.flatnonzero(np.isin(side, side[is_sure]))
-            is_rival[asked[ranks_within(side[asked], scores[asked]) < RIVALS]] = True
-        if not (is_rival := is_rival & ~is_sure).any():
+        if round_ == ROUNDS or not (is_rival := _rivals(links.scores, is_sure, sides)).any():
             break
         learned, count = _discriminant(corrected[is_sure], corrected[is_rival]), is_sure.sum()
         weights = ((count * learned + PRIOR_LINKS * first) / (count + PRIOR_LINKS)).astype("f4")
@@ -65,6 +60,15 @@ def chances(links: Links, threshold: float, many: bool) -> np.ndarray:
     if many:  # each link gets a right row of its own, which no other competes for
         links = links._replace(labels=np.arange(len(links.labels)))
     return marginals(links, SLOPE * (links.scores - threshold))
+
+
+def _rivals(scores: np.ndarray, is_sure: np.ndarray, sides: list[np.ndarray]) -> np.ndarray:
+    """Which links are among the best of a row that has another, sure link."""
+    is_near = np.zeros_like(is_sure)
+    for side in sides:
+        asked = np.flatnonzero(np.isin(side, side[is_sure]))
+        is_near[asked[ranks_within(side[asked], scores[asked]) < RIVALS]] = True
+    return is_near & ~is_sure
 
 
 def _without_hubs(similarity: np.ndarray, sides: list[np.ndarray]) -> np.ndarray:

@@ -75,12 +75,12 @@ def mutual_neighbours(
     x, y = x[sources], y[targets]
     if spellings:
         x, y = np.hstack([x, spellings[0][sources]]), np.hstack([y, spellings[1][targets]])
-    forward, backward = best_by_csls(x, y)
+    forward, backward = best_both_ways(x, y)
     mutual = np.flatnonzero(backward[forward] == np.arange(len(x)))
     return np.column_stack([sources[mutual], targets[forward[mutual]]])
 
 
-def best_by_csls(x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
+def best_both_ways(x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
     """For each row of `x` its best row of `y`, among its ten nearest, and the reverse."""
     forward, backward = both_ways(x, y, NEIGHBOURS)
     choices = []

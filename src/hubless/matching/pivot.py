@@ -9,7 +9,7 @@ import numpy as np
 
 from hubless.arrays import evenly_spaced, unit_length
 from hubless.errors import InputError
-from hubless.mappings.normalisation import SAMPLE
+from hubless.mappings.normalisation import SAMPLE, directions
 from hubless.matching.model import Model
 from hubless.search.blocks import MappedRows, gather
 
@@ -24,7 +24,7 @@ def into_target(model: Model, queries: np.ndarray, labels: np.ndarray) -> np.nda
             f"{len(sample):,} target vectors are too few to fix their {width:,} coordinates. Give "
             "the whole target space."
         )
-    own, mapped = unit_length(sample[:, :width].astype(float)), gather(model.map_labels(sample))
+    own, mapped = directions(sample[:, :width]), gather(model.map_labels(sample))
     own -= own.mean(axis=0)
     centre, scatter = mapped.mean(axis=0), own.T @ own
     scatter += PENALTY * np.trace(scatter) / width * np.eye(width)

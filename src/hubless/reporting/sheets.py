@@ -12,10 +12,10 @@ from hubless.reporting.claims_table import claims_tables
 from hubless.reporting.experiments import Experiment
 from hubless.reporting.latex import as_latex
 from hubless.reporting.leads import Row, at_main_points
-from hubless.reporting.linkage_table import linkage_table
 from hubless.reporting.markdown import as_markdown
 from hubless.reporting.matching_tables import MatchingTables
 from hubless.reporting.measures import Measures, Published
+from hubless.reporting.method_table import linkage_table
 from hubless.reporting.migration_table import migration_table
 from hubless.reporting.names_table import names_table
 from hubless.reporting.sweep_table import sweep_table

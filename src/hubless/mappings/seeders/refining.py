@@ -12,7 +12,7 @@ from hubless.mappings import procrustes
 from hubless.mappings.normalisation import half_whitened
 from hubless.mappings.seeders.growing import ANCHOR_WEIGHT, RANK_WEIGHT, weighted
 from hubless.mappings.seeders.sides import Side
-from hubless.mappings.self_learning import best_by_csls
+from hubless.mappings.self_learning import best_both_ways
 
 ROUNDS = (300,) * 20 + (1000,) * 10 + (2000,) * 12 + (4000,) * 6  # the words of each side in each
 AXIS_POWER = 0.4
@@ -22,14 +22,14 @@ def refine(source: Side, target: Side, links: np.ndarray, anchors: np.ndarray) -
     """The `anchors`, and each frequent word of either side with its best match."""
     x, y = (half_whitened(side.vectors)(side.vectors) for side in (source, target))
     rotation = procrustes.rotate_robustly(x[links[:, 0]], y[links[:, 1]])
+    trusted = weighted(anchors, ANCHOR_WEIGHT)
     for done, size in enumerate(ROUNDS):
         progress.report("refining the dictionary", done, len(ROUNDS))
         rows, columns = np.arange(min(size, len(x))), np.arange(min(size, len(y)))
-        forward, backward = best_by_csls(
+        forward, backward = best_both_ways(
             np.hstack([rotation.queries(x[rows]), source.rank_features(rows, RANK_WEIGHT)]),
             np.hstack([rotation.labels(y[columns]), target.rank_features(columns, RANK_WEIGHT)]),
         )
-        trusted = weighted(anchors, ANCHOR_WEIGHT)
         links = np.vstack([np.c_[rows, forward], np.c_[backward, columns], trusted])
         paired = x[links[:, 0]], y[links[:, 1]]
         weights = procrustes.pair_cosines(rotation, *paired) / np.sqrt(links.max(axis=1) + 100)
